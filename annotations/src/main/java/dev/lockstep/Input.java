@@ -1,0 +1,18 @@
+package dev.lockstep;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Target;
+
+/**
+ * Marks a {@link Tensor} field that is filled from the data, or, in a {@link Block}, by the caller.
+ */
+@Documented
+@Target(ElementType.FIELD)
+public @interface Input {
+  /**
+   * The shape of one example, with channels last. Left out, it is a single number in a model, and
+   * whatever the caller passes in a block.
+   */
+  int[] shape() default {};
+}

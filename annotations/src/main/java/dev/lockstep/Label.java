@@ -1,0 +1,16 @@
+package dev.lockstep;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Target;
+
+/**
+ * Marks a {@link Tensor} field that holds what the model should learn. Losses and metrics may read
+ * it; outputs may not.
+ */
+@Documented
+@Target(ElementType.FIELD)
+public @interface Label {
+  /** The shape of one example's label. Left out, it is a single number, such as a class index. */
+  int[] shape() default {};
+}

@@ -1,0 +1,137 @@
+package dev.lockstep;
+
+/**
+ * The operations, losses and metrics of replica code, meant for a static import.
+ *
+ * <p>The processor translates calls of these methods, and refuses them in ordinary Java. Each loss
+ * takes the label first and drops the last axis; {@link Loss} averages what is left.
+ */
+@SuppressWarnings("DoNotCallSuggester") // Replica code calls them, but never runs as Java.
+public final class Ops {
+  /**
+   * The number of input values in one example, read from the data when a run starts. The processor
+   * reads this name, never the placeholder that Java sees.
+   */
+  public static final int FEATURES = 1009;
+
+  /**
+   * The number of classes, read from the data when a run starts. The processor reads this name,
+   * never the placeholder that Java sees.
+   */
+  public static final int CLASSES = 1013;
+
+  private Ops() {}
+
+  /** Names the inputs of a layer or block, in place of the field above it. */
+  @SuppressWarnings("TypeParameterUnusedInFormals") // It initializes a field of any block type.
+  public static <T> T on(Tensor... inputs) {
+    throw notJava();
+  }
+
+  /** Joins tensors along their last axis. Their other axes must agree. */
+  public static Tensor concat(Tensor... parts) {
+    throw notJava();
+  }
+
+  /** Takes {@code a} where the condition is not zero, and {@code b} elsewhere. */
+  public static Tensor where(Tensor condition, Tensor a, Tensor b) {
+    throw notJava();
+  }
+
+  /** Takes {@code a} where the condition is not zero, and the number {@code b} elsewhere. */
+  public static Tensor where(Tensor condition, Tensor a, double b) {
+    throw notJava();
+  }
+
+  /** Takes the number {@code a} where the condition is not zero, and {@code b} elsewhere. */
+  public static Tensor where(Tensor condition, double a, Tensor b) {
+    throw notJava();
+  }
+
+  /**
+   * Takes the number {@code a} where the condition is not zero, and the number {@code b} elsewhere.
+   */
+  public static Tensor where(Tensor condition, double a, double b) {
+    throw notJava();
+  }
+
+  /**
+   * Standard normal noise in the shape of a tensor. It is fresh in each training step, fixed by the
+   * example's position in evaluation, and zero in prediction.
+   */
+  public static Tensor normalLike(Tensor shape) {
+    throw notJava();
+  }
+
+  /** The same values, through which no gradient flows back. */
+  public static Tensor stopGradient(Tensor tensor) {
+    throw notJava();
+  }
+
+  /** Adds a last axis of size {@code classes} that is 1 at each index and 0 elsewhere. */
+  public static Tensor oneHot(Tensor indices, int classes) {
+    throw notJava();
+  }
+
+  /** Cross-entropy between class indices and the probabilities of a softmax. */
+  public static Tensor sparseCategoricalCrossentropy(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
+  /** Cross-entropy between one-hot labels and the probabilities of a softmax. */
+  public static Tensor categoricalCrossentropy(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
+  /**
+   * Cross-entropy between labels of 0 or 1 and the probabilities of a sigmoid, averaged over the
+   * last axis.
+   */
+  public static Tensor binaryCrossentropy(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
+  /** The squared difference, averaged over the last axis. */
+  public static Tensor meanSquaredError(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
+  /** The absolute difference, averaged over the last axis. */
+  public static Tensor meanAbsoluteError(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
+  /**
+   * The share of predictions whose most probable class is right; for a single unit, whose side of
+   * 0.5 is right. Labels are indices or one-hot.
+   */
+  public static Metric accuracy(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
+  /** The share of predictions in which fewer than {@code k} classes score above the right one. */
+  public static Metric topKAccuracy(Tensor label, Tensor prediction, int k) {
+    throw notJava();
+  }
+
+  /** Of the probabilities above 0.5, pooled over all classes, the share that is right. */
+  public static Metric precision(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
+  /** Of the true cells, pooled over all classes, the share with a probability above 0.5. */
+  public static Metric recall(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
+  /** The mean of a tensor over its axes and over all examples. As a monitor, lower is better. */
+  public static Metric average(Tensor tensor) {
+    throw notJava();
+  }
+
+  private static UnsupportedOperationException notJava() {
+    return new UnsupportedOperationException(
+        "Replica code never runs as Java; compile it with the Lockstep processor and use the"
+            + " generated trainer");
+  }
+}

@@ -1,0 +1,13 @@
+package dev.lockstep;
+
+/** The number format in which layers compute. Weights, losses and statistics are always float32. */
+public enum Precision {
+  /** Single precision throughout. */
+  FLOAT32,
+  /**
+   * Half precision on a GPU, with dynamic loss scaling. A CPU runs it as float32, with a notice.
+   */
+  MIXED_FLOAT16,
+  /** Bfloat16 on a GPU. A CPU runs it as float32, with a notice. */
+  MIXED_BFLOAT16
+}
