@@ -12,4 +12,14 @@
 
   <artifactId>lockstep-annotations</artifactId>
   <description>The language in which models are written.</description>
+
+  <dependencies>
+    <dependency>
+      <!-- Provided, so that the language brings no dependency to its users. -->
+      <groupId>org.jspecify</groupId>
+      <artifactId>jspecify</artifactId>
+      <version>${jspecify.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -23,19 +23,19 @@
       <groupId>org.bytedeco</groupId>
       <artifactId>dnnl</artifactId>
       <version>3.11-${javacpp.version}</version>
-      <classifier>linux-x86_64</classifier>
+      <classifier>${lockstep.platform}</classifier>
     </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>
       <artifactId>javacpp</artifactId>
       <version>${javacpp.version}</version>
-      <classifier>linux-x86_64</classifier>
+      <classifier>${lockstep.platform}</classifier>
     </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>
       <artifactId>opencl</artifactId>
       <version>3.0-${javacpp.version}</version>
-      <classifier>linux-x86_64</classifier>
+      <classifier>${lockstep.platform}</classifier>
     </dependency>
     <dependency>
       <groupId>net.java.dev.jna</groupId>
