@@ -1,0 +1,65 @@
+package dev.lockstep.processor.internal.graph;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** Splits NumPy's broadcasting into hops, each over one run of neighbouring axes. */
+final class Broadcasting {
+  record Hop(Shape small, Span span, Shape large) {}
+
+  private Broadcasting() {}
+
+  static Shape common(List<Node> operands) {
+    int rank = operands.stream().mapToInt(node -> node.shape().rank()).max().orElse(0);
+    List<Size> axes = new ArrayList<>(Collections.nCopies(rank, Size.ONE));
+    for (Node operand : operands) {
+      List<Size> own = padded(operand.shape(), rank).axes();
+      for (int axis = 0; axis < rank; axis++) {
+        if (axes.get(axis).isOne()) {
+          axes.set(axis, own.get(axis));
+        }
+      }
+    }
+    return new Shape(operands.stream().anyMatch(node -> node.shape().batched()), axes);
+  }
+
+  /** The hops from {@code small} to {@code large}, innermost first, so the batch comes last. */
+  static List<Hop> hops(Shape small, Shape large) {
+    List<Size> goal = large.withBatchAxis();
+    List<Size> current = padded(small, large.rank()).withBatchAxis();
+    for (int axis = 0; axis < goal.size(); axis++) {
+      if (!current.get(axis).isOne()) {
+        current.set(axis, goal.get(axis));
+      }
+    }
+    List<Hop> hops = new ArrayList<>();
+    int end = goal.size();
+    while (end > 0) {
+      int start = end;
+      while (start > 0 && current.get(start - 1).isOne()) {
+        start--;
+      }
+      Size repeat = Size.product(goal.subList(start, end));
+      if (!repeat.isOne()) {
+        Shape before = shapeOf(current);
+        Size outer = Size.product(current.subList(0, start));
+        Size inner = Size.product(current.subList(end, current.size()));
+        Collections.copy(current.subList(start, end), goal.subList(start, end));
+        hops.add(new Hop(before, new Span(outer, repeat, inner), shapeOf(current)));
+      }
+      end = start - 1;
+    }
+    return hops;
+  }
+
+  private static Shape shapeOf(List<Size> withBatchAxis) {
+    return new Shape(!withBatchAxis.get(0).isOne(), withBatchAxis.subList(1, withBatchAxis.size()));
+  }
+
+  private static Shape padded(Shape shape, int rank) {
+    List<Size> axes = new ArrayList<>(Collections.nCopies(rank - shape.rank(), Size.ONE));
+    axes.addAll(shape.axes());
+    return shape.withAxes(axes);
+  }
+}

@@ -1,0 +1,180 @@
+package dev.lockstep.processor.internal.graph;
+
+import dev.lockstep.processor.internal.graph.Op.Direction;
+import dev.lockstep.processor.internal.graph.Op.Reduction;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Makes nodes, and returns the earlier one when asked for the same twice. Callers check shapes
+ * first: two axes that must agree are taken to be equal here, even when one is symbolic.
+ */
+public final class Graph {
+  private record Key(Op op, List<Node> inputs, Shape shape) {}
+
+  private final Map<Key, Node> nodes;
+  private final String field;
+
+  public Graph() {
+    this(new HashMap<>(), "");
+  }
+
+  private Graph(Map<Key, Node> nodes, String field) {
+    this.nodes = nodes;
+    this.field = field;
+  }
+
+  /** The same graph, with new nodes attributed to the field at {@code path}. */
+  public Graph at(String path) {
+    return new Graph(nodes, path);
+  }
+
+  public Node node(Op op, List<Node> inputs, Shape shape) {
+    return nodes.computeIfAbsent(
+        new Key(op, List.copyOf(inputs), shape),
+        key -> new Node(nodes.size(), op, inputs, shape, field));
+  }
+
+  public Node input(String name, List<Size> axes) {
+    return node(new Op.Input(name), List.of(), Shape.batched(axes));
+  }
+
+  /** A weight or a moving statistic, named as in the weights file. */
+  public Node weight(String name, List<Size> axes) {
+    return node(Op.Variable.of(Op.Storage.WEIGHT, name), List.of(), Shape.shared(axes));
+  }
+
+  public Node constant(double value) {
+    return constant(Quantity.of(value));
+  }
+
+  /** A boolean becomes 1 or 0. */
+  public Node constant(Quantity value) {
+    Quantity number =
+        value.type() == Quantity.Type.BOOLEAN
+            ? value.select(Quantity.of(1), Quantity.of(0))
+            : value;
+    return node(new Op.Constant(number.cast(Quantity.Type.FLOAT)), List.of(), Shape.SCALAR);
+  }
+
+  public Node constant(Size size) {
+    return constant(size.toQuantity());
+  }
+
+  public Node stepValue(Op.StepValue value) {
+    return node(value, List.of(), Shape.SCALAR);
+  }
+
+  public Node indices(Size length) {
+    return node(new Op.Indices(), List.of(), Shape.shared(List.of(length)));
+  }
+
+  /** Each draw of a model needs a {@code stream} of its own. */
+  public Node random(Op.Distribution distribution, int stream, List<Size> axes) {
+    return node(new Op.Random(distribution, stream), List.of(), Shape.batched(axes));
+  }
+
+  /** Broadcasts the operands as NumPy does, aligned at their last axes. */
+  public Node apply(Elementwise function, Node... operands) {
+    if (operands.length != function.arity()) {
+      throw new IllegalArgumentException(function + " takes " + function.arity() + " operands");
+    }
+    Shape shape = Broadcasting.common(List.of(operands));
+    List<Node> inputs = new ArrayList<>();
+    for (Node operand : operands) {
+      inputs.add(broadcast(operand, shape));
+    }
+    return node(new Op.Apply(function), inputs, shape);
+  }
+
+  public Node add(Node a, Node b) {
+    return apply(Elementwise.ADD, a, b);
+  }
+
+  public Node subtract(Node a, Node b) {
+    return apply(Elementwise.SUBTRACT, a, b);
+  }
+
+  public Node multiply(Node a, Node b) {
+    return apply(Elementwise.MULTIPLY, a, b);
+  }
+
+  public Node divide(Node a, Node b) {
+    return apply(Elementwise.DIVIDE, a, b);
+  }
+
+  public Node reshape(Node x, List<Size> axes) {
+    Shape shape = x.shape().withAxes(axes);
+    if (shape.equals(x.shape())) {
+      return x;
+    }
+    return x.op() instanceof Op.Reshape
+        ? reshape(x.input(0), axes)
+        : node(new Op.Reshape(), List.of(x), shape);
+  }
+
+  public Node broadcast(Node x, Shape target) {
+    Node result = x;
+    for (Broadcasting.Hop hop : Broadcasting.hops(x.shape(), target)) {
+      result = node(new Op.Broadcast(hop.span()), List.of(result), hop.large());
+    }
+    return reshape(result, target.axes());
+  }
+
+  /** Reduces the given axes of each example, counted from 0, and keeps them with length 1. */
+  public Node reduce(Reduction reduction, Node x, Collection<Integer> axes) {
+    List<Size> kept = new ArrayList<>(x.shape().axes());
+    axes.forEach(axis -> kept.set(axis, Size.ONE));
+    return reduceTo(reduction, x, x.shape().withAxes(kept));
+  }
+
+  /** The reverse of {@link #broadcast}. Only a sum may reach across the batch. */
+  public Node reduceTo(Reduction reduction, Node x, Shape target) {
+    List<Broadcasting.Hop> hops = Broadcasting.hops(target, x.shape());
+    Node result = x;
+    for (int i = hops.size() - 1; i >= 0; i--) {
+      Broadcasting.Hop hop = hops.get(i);
+      result = node(new Op.Reduce(reduction, hop.span()), List.of(result), hop.small());
+    }
+    return reshape(result, target.axes());
+  }
+
+  public Node allReduce(Node x) {
+    return node(new Op.AllReduce(), List.of(x), x.shape());
+  }
+
+  public Node product(Node x, Node kernel) {
+    Shape shape = x.shape().withChannels(kernel.shape().channels());
+    return node(new Op.Product(Direction.FORWARD), List.of(x, kernel), shape);
+  }
+
+  public Node convolve(Node x, Node kernel, Window window) {
+    Shape shape = window.output(kernel.shape().channels());
+    return node(new Op.Convolution(Direction.FORWARD, window), List.of(x, kernel), shape);
+  }
+
+  public Node pool(Op.Pooling pooling, Node x, Window window) {
+    return node(new Op.Pool(pooling, window), List.of(x), window.output(x.shape().channels()));
+  }
+
+  /** Joins batched tensors on their last axis. */
+  public Node concat(List<Node> parts) {
+    Size channels =
+        parts.stream().map(part -> part.shape().channels()).reduce(Size.of(0), Size::plus);
+    return node(new Op.Concat(), parts, parts.get(0).shape().withChannels(channels));
+  }
+
+  public Node stopGradient(Node x) {
+    return node(new Op.StopGradient(), List.of(x), x.shape());
+  }
+
+  /** A value that depends on the pass; the three are broadcast to one shape. */
+  public Node byPass(Node train, Node evaluate, Node predict) {
+    List<Node> choices = List.of(train, evaluate, predict);
+    Shape shape = Broadcasting.common(choices);
+    return node(new Op.ByPass(), choices.stream().map(x -> broadcast(x, shape)).toList(), shape);
+  }
+}

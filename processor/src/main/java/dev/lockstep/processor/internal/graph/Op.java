@@ -1,0 +1,120 @@
+package dev.lockstep.processor.internal.graph;
+
+/** The primitive operations. Every layer, loss, metric and optimizer is lowered to these. */
+public sealed interface Op {
+  /** An input or a label. Class indices are whole numbers. */
+  record Input(String name) implements Op {}
+
+  /**
+   * Memory that outlives a step.
+   *
+   * @param version tells apart the reads before and after an assignment
+   */
+  record Variable(Storage storage, String name, int version) implements Op {
+    public static Variable of(Storage storage, String name) {
+      return new Variable(storage, name, 0);
+    }
+  }
+
+  /** A scalar that is fixed when the trainer opens. */
+  record Constant(Quantity value) implements Op {}
+
+  /** A scalar that changes from step to step. */
+  enum StepValue implements Op {
+    /** The examples in the global batch. */
+    EXAMPLES,
+    /** The examples on this replica. */
+    ROWS,
+    LEARNING_RATE,
+    /** The updates made before this one. */
+    UPDATES
+  }
+
+  /** 0, 1, 2 and so on. */
+  record Indices() implements Op {}
+
+  /** Noise keyed by the seed, the step, {@code stream} and the place in the global batch. */
+  record Random(Distribution distribution, int stream) implements Op {}
+
+  /** Its inputs have its own shape. */
+  record Apply(Elementwise function) implements Op {}
+
+  /** The same elements in the same order. */
+  record Reshape() implements Op {}
+
+  /** Repeats its input. */
+  record Broadcast(Span span) implements Op {}
+
+  /** Over this replica's rows only, where the span covers the batch. */
+  record Reduce(Reduction reduction, Span span) implements Op {}
+
+  /** The sum of a shared tensor over all replicas. */
+  record AllReduce() implements Op {}
+
+  /**
+   * {@code (x - mean) * scale}, where the last two are broadcasts of the statistics of {@code x}.
+   * It is a primitive because its joint gradient takes a pass less than that of its parts.
+   */
+  record Standardize() implements Op {}
+
+  /** A matrix product on the last axis, with a kernel {@code [inputs, units]}. */
+  record Product(Direction direction) implements Op {}
+
+  /** A convolution with a kernel {@code [window..., channels, filters]}. */
+  record Convolution(Direction direction, Window window) implements Op {}
+
+  /** Padding takes no part; of tied maxima the first wins. */
+  record Pool(Pooling pooling, Window window) implements Op {}
+
+  /** From the gradient of a pool and the pool itself, the gradient of its input. */
+  record PoolGradient(Pooling pooling, Window window) implements Op {}
+
+  /** Joins its inputs on the last axis. */
+  record Concat() implements Op {}
+
+  /** The part of the last axis that starts at {@code from}. */
+  record Slice(Size from) implements Op {}
+
+  /** Its input, as a constant for differentiation. */
+  record StopGradient() implements Op {}
+
+  /** One input for each {@link Pass}; it is gone once the pass is known. */
+  record ByPass() implements Op {}
+
+  /** Of the input, the kernel and the output, which is computed from the other two. */
+  enum Direction {
+    /** From the input and the kernel. */
+    FORWARD,
+    /** From the output's gradient and the kernel. */
+    TO_INPUT,
+    /** From the input and the output's gradient. */
+    TO_KERNEL
+  }
+
+  /** Where a variable lives. */
+  enum Storage {
+    WEIGHT,
+    /** The gradient of the weight of that name. */
+    GRADIENT,
+    /** All trainable weights, all their gradients, or an optimizer's state, as one flat tensor. */
+    FLAT
+  }
+
+  /** Ties share the gradient of a maximum equally. */
+  enum Reduction {
+    SUM,
+    MAX
+  }
+
+  /** What a pool takes from its window. */
+  enum Pooling {
+    MAX,
+    AVERAGE
+  }
+
+  /** Uniform on (0, 1), or standard normal. */
+  enum Distribution {
+    UNIFORM,
+    NORMAL
+  }
+}

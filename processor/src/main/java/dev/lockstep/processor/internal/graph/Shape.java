@@ -1,0 +1,68 @@
+package dev.lockstep.processor.internal.graph;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The axes of a tensor, row-major, without the batch axis.
+ *
+ * @param batched whether there is one such tensor for each example, rather than one for all
+ */
+public record Shape(boolean batched, List<Size> axes) {
+  public static final Shape SCALAR = shared(List.of());
+
+  public Shape {
+    axes = List.copyOf(axes);
+  }
+
+  public static Shape batched(List<Size> axes) {
+    return new Shape(true, axes);
+  }
+
+  public static Shape shared(List<Size> axes) {
+    return new Shape(false, axes);
+  }
+
+  public int rank() {
+    return axes.size();
+  }
+
+  /** The last axis; 1 for a scalar. */
+  public Size channels() {
+    return axes.isEmpty() ? Size.ONE : axes.get(rank() - 1);
+  }
+
+  /** The elements of one example. */
+  public Size elements() {
+    return Size.product(axes);
+  }
+
+  /** The elements that one replica holds in a step. */
+  public Size count() {
+    return Size.product(withBatchAxis());
+  }
+
+  public Shape withAxes(List<Size> others) {
+    return new Shape(batched, others);
+  }
+
+  public Shape withChannels(Size channels) {
+    List<Size> changed = new ArrayList<>(axes.subList(0, Math.max(rank() - 1, 0)));
+    changed.add(channels);
+    return withAxes(changed);
+  }
+
+  /** The axes behind a batch axis, whose length is 1 in a shared tensor. */
+  List<Size> withBatchAxis() {
+    List<Size> all = new ArrayList<>(axes);
+    all.add(0, batched ? Size.of(Size.ROWS) : Size.ONE);
+    return all;
+  }
+
+  @Override
+  public String toString() {
+    return axes.stream().map(Size::toString).collect(joining(", ", "(", ")"));
+  }
+}

@@ -1,0 +1,17 @@
+package dev.lockstep.processor.internal.graph;
+
+/**
+ * Relates a large tensor, seen flat as {@code [outer, repeat, inner]}, to a small one, {@code
+ * [outer, inner]}. A broadcast goes from small to large, and a reduction back.
+ */
+public record Span(Size outer, Size repeat, Size inner) {
+  /** The small tensor is one row, which every row of the large one shares: a bias. */
+  public boolean isPerColumn() {
+    return outer.isOne();
+  }
+
+  /** The small tensor has one value for each row of the large one: softmax's denominator. */
+  public boolean isPerRow() {
+    return inner.isOne() && !outer.isOne();
+  }
+}

@@ -1,0 +1,88 @@
+package dev.lockstep.processor.internal.model;
+
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Quantity;
+import java.util.List;
+
+/**
+ * A {@code @Mirrored} class that passed its checks, with its blocks inlined. All nodes belong to
+ * one graph, which holds the forward direction only.
+ *
+ * @param name the simple name that {@code Trainer} and {@code Replica} are appended to
+ * @param fields every tensor field, in the order of the source
+ * @param ports the inputs and labels, in the order of the source
+ * @param penalties regularizers, each summed over its elements; a batched one is then averaged over
+ *     the global batch, and a shared one counts once
+ */
+public record Model(
+    String packageName,
+    String name,
+    List<Hyper> hypers,
+    List<Requirement> requirements,
+    List<Field> fields,
+    List<Port> ports,
+    List<Field> outputs,
+    List<Weight> weights,
+    List<MovingUpdate> updates,
+    List<Loss> losses,
+    List<Node> penalties,
+    List<Metric> metrics,
+    Optimizer optimizer,
+    Training training) {
+
+  /** A hyperparameter, and the range that a sweep searches; NaN where no bound is given. */
+  public record Hyper(
+      Quantity.Symbol symbol, Quantity.Literal initial, double min, double max, boolean log) {}
+
+  /**
+   * What could not be checked while compiling, and is checked before the first step.
+   *
+   * @param message says what is wrong otherwise, with one {@code {}} for each argument
+   */
+  public record Requirement(Quantity holds, String message, List<Quantity> arguments) {}
+
+  /**
+   * A user's field.
+   *
+   * @param kind the layer, such as {@code Dense}, for the summary
+   */
+  public record Field(String path, String kind, Node value) {}
+
+  /**
+   * An input or a label.
+   *
+   * @param classes how many classes its values index; the literal 0 if they are no indices
+   */
+  public record Port(String name, Node value, boolean label, Quantity classes) {}
+
+  /**
+   * A tensor of the weights file.
+   *
+   * @param trainable a boolean; literally false for a moving statistic or a frozen weight
+   */
+  public record Weight(String name, Node value, Initializer initializer, Quantity trainable) {}
+
+  /**
+   * How a weight starts.
+   *
+   * @param amount the value of a constant, and otherwise the variance of the result
+   */
+  public record Initializer(Kind kind, Quantity amount) {
+    /** The distributions; all random ones are centred on zero. */
+    public enum Kind {
+      CONSTANT,
+      UNIFORM,
+      NORMAL,
+      TRUNCATED_NORMAL
+    }
+  }
+
+  /** The value that a weight which is not trained takes after each training step. */
+  public record MovingUpdate(Node weight, Node value) {}
+
+  /** Averaged over its elements and over the global batch. */
+  public record Loss(String name, Node value, Quantity weight) {}
+
+  /** The ratio of two batched tensors, each summed over all elements of all examples; 0 for 0/0. */
+  public record Metric(String name, Node numerator, Node denominator, boolean higherIsBetter) {}
+}

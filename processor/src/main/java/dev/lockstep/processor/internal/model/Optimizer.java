@@ -1,0 +1,18 @@
+package dev.lockstep.processor.internal.model;
+
+import dev.lockstep.processor.internal.graph.Quantity;
+
+/** How gradients change the weights. */
+public record Optimizer(Quantity learningRate, Rule rule, Clipping clipping) {
+  /** The update itself. */
+  public sealed interface Rule {}
+
+  /** {@code nesterov} is a boolean. */
+  public record Sgd(Quantity momentum, Quantity nesterov, Quantity decay) implements Rule {}
+
+  /** With Keras's placement of epsilon. */
+  public record Adam(Quantity beta1, Quantity beta2, Quantity epsilon) implements Rule {}
+
+  /** The limits on the combined gradient; each is off where it is 0, also at run time. */
+  public record Clipping(Quantity norm, Quantity globalNorm, Quantity value) {}
+}
