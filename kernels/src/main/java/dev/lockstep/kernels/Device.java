@@ -1,0 +1,93 @@
+package dev.lockstep.kernels;
+
+/**
+ * The operations of a step. Each acts on this replica's share of the batch, which may be empty,
+ * and its results are visible to the next. On the CPU every thread of a replica runs the whole step
+ * with a device of its own, and does its part of each operation.
+ */
+public interface Device {
+  /** The examples on this replica. */
+  int rows();
+
+  /** The examples in the global batch. */
+  int examples();
+
+  /** This step's learning rate. */
+  float learningRate();
+
+  /** The updates made before this one. */
+  long updates();
+
+  /**
+   * Starts a fused kernel over {@code rows} rows of {@code width} elements. Every tile holds whole
+   * rows.
+   */
+  Tile tile(long rows, long width);
+
+  /** {@code output = input × kernel}. */
+  void multiply(Product product, Buffer input, Buffer kernel, Buffer output);
+
+  /** The gradient of {@link #multiply} for its input. */
+  void multiplyToInput(Product product, Buffer outputGradient, Buffer kernel, Buffer gradient);
+
+  /** The gradient of {@link #multiply} for its kernel, summed over this replica's rows. */
+  void multiplyToKernel(Product product, Buffer input, Buffer outputGradient, Buffer gradient);
+
+  /** Convolves with a kernel in Keras's layout. */
+  void convolve(Window window, Buffer input, Buffer kernel, Buffer output);
+
+  /** The gradient of {@link #convolve} for its input. */
+  void convolveToInput(Window window, Buffer outputGradient, Buffer kernel, Buffer gradient);
+
+  /** The gradient of {@link #convolve} for its kernel, summed over this replica's rows. */
+  void convolveToKernel(Window window, Buffer input, Buffer outputGradient, Buffer gradient);
+
+  /** Takes each window's maximum. */
+  void maxPool(Window window, Buffer input, Buffer output);
+
+  /**
+   * Takes each window's maximum, and notes where the first lies in {@code winners}, which is as
+   * large as the output and in a form of the device's own.
+   */
+  void maxPool(Window window, Buffer input, Buffer output, Buffer winners);
+
+  /** The gradient of {@link #maxPool(Window, Buffer, Buffer, Buffer)}. */
+  void maxPoolToInput(Window window, Buffer outputGradient, Buffer winners, Buffer gradient);
+
+  /** Averages the cells of each window that are not padding. */
+  void averagePool(Window window, Buffer input, Buffer output);
+
+  /** The gradient of {@link #averagePool}. */
+  void averagePoolToInput(Window window, Buffer outputGradient, Buffer gradient);
+
+  /** Sums {@code [outer, repeat, inner]} to {@code [outer, inner]}. */
+  void sum(long repeat, long inner, Buffer input, Buffer output);
+
+  /** Reduces {@code [outer, repeat, inner]} to its maxima, {@code [outer, inner]}. */
+  void max(long repeat, long inner, Buffer input, Buffer output);
+
+  /** Copies the rows of {@code part}, {@code width} long, into those of {@code whole}. */
+  void insert(long column, long width, Buffer part, Buffer whole);
+
+  /** The reverse of {@link #insert}. */
+  void extract(long column, long width, Buffer whole, Buffer part);
+
+  /** Sums a shared tensor over all replicas. The two buffers may be the same memory. */
+  void allReduce(Buffer input, Buffer output);
+
+  /**
+   * Says that a weight's gradient is complete, and may be summed over the replicas while the
+   * backward pass goes on. Gradients arrive in the order in which they were declared.
+   */
+  void exchange(Buffer gradient);
+
+  /** Waits until every gradient has been summed over the replicas. */
+  void awaitExchange();
+
+  /**
+   * Decides, alike on all replicas, whether this step counts: whether the gradients and this
+   * step's tallies are all finite. What follows takes effect only if so; a device that cannot tell
+   * without waiting returns true and suppresses it.
+   */
+  boolean isFinite(Buffer gradients);
+}

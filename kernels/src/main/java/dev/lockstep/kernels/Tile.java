@@ -1,0 +1,65 @@
+package dev.lockstep.kernels;
+
+/**
+ * One thread's walk through its part of a fused kernel. Values pass through lanes: arrays that
+ * hold one tile, stay in the cache, and are indexed alike, which lets HotSpot vectorize the loops
+ * between them. A lane holds a value for each element of the tile, or one for each of its rows.
+ */
+public interface Tile {
+  /** A lane with arbitrary content, valid until the kernel ends. */
+  float[] lane();
+
+  /** A lane in which every row is {@code row}. */
+  float[] columns(Buffer row);
+
+  /** The only element of a buffer. */
+  float scalar(Buffer buffer);
+
+  /** Starts a sum over all rows, which {@code result} holds when the kernel ends. */
+  Sum columnSum(Buffer result);
+
+  /** Starts a sum of all elements, which is added to {@code tally} when the kernel ends. */
+  Sum tally(Tally tally);
+
+  /** Moves to the next tile. After the last it ends the kernel, and returns false. */
+  boolean next();
+
+  /** The elements in this tile. */
+  int size();
+
+  /** The rows in this tile. */
+  int rows();
+
+  /** Reads this tile of a tensor that has a value for each element, or one for each row. */
+  void load(Buffer source, float[] lane);
+
+  /** Writes this tile of a tensor that has a value for each element, or one for each row. */
+  void store(float[] lane, Buffer target);
+
+  /** Reads this tile's elements of {@code source}, broadcast to {@code [outer, repeat, inner]}. */
+  void broadcast(Buffer source, long repeat, long inner, float[] lane);
+
+  /** Gives each element its row's value. */
+  void spread(float[] perRow, float[] lane);
+
+  /** Sums each row. */
+  void rowSums(float[] lane, float[] perRow);
+
+  /** Finds each row's maximum. */
+  void rowMaxima(float[] lane, float[] perRow);
+
+  /** Gives each element its index in the whole tensor. */
+  void indices(float[] lane);
+
+  /** Draws from (0, 1), for a tensor that has {@code perExample} elements in each example. */
+  void uniform(int stream, long perExample, float[] lane);
+
+  /** Draws from the standard normal distribution, like {@link #uniform}. */
+  void normal(int stream, long perExample, float[] lane);
+
+  /** A running sum, in a fixed order. */
+  interface Sum {
+    /** Adds the first {@code count} values of a lane. */
+    void add(float[] lane, int count);
+  }
+}

@@ -1,0 +1,8 @@
+package dev.lockstep.kernels;
+
+/** The values that a run gives to hyperparameters, {@code FEATURES} and {@code CLASSES}. */
+@FunctionalInterface
+public interface Values {
+  /** The value of {@code name}, spelled as in {@code --set}; a boolean is 0 or 1. */
+  double get(String name);
+}

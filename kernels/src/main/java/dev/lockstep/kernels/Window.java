@@ -1,0 +1,24 @@
+package dev.lockstep.kernels;
+
+import java.util.List;
+
+/** How a convolution or a pool slides over a channels-last tensor; a pool's filters are its channels. */
+public record Window(long channels, long filters, List<Axis> axes) {
+  /**
+   * Output {@code i} reads the inputs {@code i * stride + j * dilation - padding} for {@code j}
+   * below {@code kernel}.
+   */
+  public record Axis(
+      long input, long output, long kernel, long stride, long dilation, long padding) {
+
+    /** The cells that the last output reads past the input's end. */
+    public long paddingAfter() {
+      return Math.max((output - 1) * stride + (kernel - 1) * dilation + 1 - input - padding, 0);
+    }
+  }
+
+  /** A window over the given axes, outermost first. */
+  public static Window of(long channels, long filters, Axis... axes) {
+    return new Window(channels, filters, List.of(axes));
+  }
+}

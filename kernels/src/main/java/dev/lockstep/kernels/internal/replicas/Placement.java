@@ -1,0 +1,23 @@
+package dev.lockstep.kernels.internal.replicas;
+
+import dev.lockstep.kernels.Layout;
+import java.util.List;
+
+/** Where a trainer will run. It is chosen before the model is laid out, and holds no memory. */
+public interface Placement {
+  int replicas();
+
+  /** Such as {@code 2 CPU replicas of 4 threads}. */
+  String description();
+
+  /** What the user should know about the choice, such as a precision that is not used. */
+  List<String> notices();
+
+  /**
+   * Starts the replicas. The plan's rows are at least the global batch over {@link #replicas},
+   * rounded up.
+   *
+   * @throws DeviceException if the memory or a library is missing
+   */
+  Replicas open(Layout.Plan plan, long seed);
+}

@@ -1,0 +1,42 @@
+package dev.lockstep.kernels.internal.replicas;
+
+import dev.lockstep.kernels.Buffer;
+
+/**
+ * All the replicas of one trainer, driven from one thread at a time. They start with the weights
+ * that the seed gives.
+ *
+ * <p>A batch is one array for each of the layout's ports, with the rows in order. It is split among
+ * the replicas here, and may be refilled as soon as a call returns. The work itself may still be
+ * running then, so a failure can surface in a later call. When one replica fails, all stop, and
+ * every later call throws the first cause.
+ */
+public interface Replicas extends AutoCloseable {
+  /** Sets a weight or a slot on every replica. */
+  void write(Buffer variable, float[] values);
+
+  /** Reads a weight, a slot, or a gradient of the last step. */
+  void read(Buffer variable, float[] into);
+
+  /**
+   * Takes one training step.
+   *
+   * @param step counts from the start of the run, and keys the random numbers
+   * @throws NonFiniteException if this or an earlier step met a value that is not finite; neither
+   *     that step nor any after it has changed the weights or the tallies
+   */
+  void train(float[][] batch, int rows, long step, float learningRate);
+
+  /** Scores a batch whose first row is example {@code position} of its data. */
+  void evaluate(float[][] batch, int rows, long position);
+
+  /** Fills one array for each of the layout's outputs. The labels' arrays are not read. */
+  void predict(float[][] batch, int rows, float[][] outputs);
+
+  /** Waits for all steps, adds their tallies over all replicas to {@code totals}, and resets them. */
+  void drain(double[] totals);
+
+  /** Stops the threads and frees the memory. */
+  @Override
+  void close();
+}
