@@ -1,0 +1,61 @@
+package dev.lockstep.tests.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+
+/** A compiled model's trainer. An argument is its {@code toString}, and a list is its elements. */
+public final class GeneratedTrainer {
+  private final Compilation compilation;
+  private final String name;
+
+  GeneratedTrainer(Compilation compilation, String name) {
+    this.compilation = compilation;
+    this.name = name;
+  }
+
+  /** Runs the command line in this JVM. */
+  public Outcome run(Object... arguments) {
+    var out = new ByteArrayOutputStream();
+    var err = new ByteArrayOutputStream();
+    String[] words = Command.words(arguments).toArray(String[]::new);
+    boolean writers =
+        compilation.method(name, "run", 3).getParameterTypes()[0] == PrintWriter.class;
+    Object toOut = writers ? new PrintWriter(out, true, UTF_8) : new PrintStream(out, true, UTF_8);
+    Object toErr = writers ? new PrintWriter(err, true, UTF_8) : new PrintStream(err, true, UTF_8);
+    int exitCode = compilation.call(name, "run", toOut, toErr, words);
+    return new Outcome(exitCode, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  /** The command line in a JVM of its own: to kill it, or to give it a folder or an environment. */
+  public Command command(Object... arguments) {
+    return Jdk.current()
+        .java(
+            "--enable-native-access=ALL-UNNAMED",
+            "-cp",
+            Javac.classPath(compilation.classPath()),
+            name,
+            Command.words(arguments));
+  }
+
+  /** Calls the trainer's {@code open}. */
+  @SuppressWarnings("TypeParameterUnusedInFormals")
+  public <T> T open(Object settings) {
+    return compilation.call(name, "open", settings);
+  }
+
+  /** Calls the trainer's {@code load}. */
+  @SuppressWarnings("TypeParameterUnusedInFormals")
+  public <T> T load(Path run) {
+    return compilation.call(name, "load", run);
+  }
+
+  /** The key of a metric or hyperparameter, such as {@code ACCURACY}. */
+  @SuppressWarnings("TypeParameterUnusedInFormals")
+  public <T> T key(String constant) {
+    return compilation.constant(name, constant);
+  }
+}
