@@ -6,8 +6,11 @@ package dev.lockstep.kernels;
  * between them. A lane holds a value for each element of the tile, or one for each of its rows.
  */
 public interface Tile {
-  /** A lane with arbitrary content, valid until the kernel ends. */
-  float[] lane();
+  /** A lane with arbitrary content. Values that are never needed together share an index. */
+  float[] lane(int index);
+
+  /** A lane filled with {@code value}. */
+  float[] filled(float value);
 
   /** A lane in which every row is {@code row}. */
   float[] columns(Buffer row);

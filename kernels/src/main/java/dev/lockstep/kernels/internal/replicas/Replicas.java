@@ -33,8 +33,14 @@ public interface Replicas extends AutoCloseable {
   /** Fills one array for each of the layout's outputs. The labels' arrays are not read. */
   void predict(float[][] batch, int rows, float[][] outputs);
 
-  /** Waits for all steps, adds their tallies over all replicas to {@code totals}, and resets them. */
-  void drain(double[] totals);
+  /**
+   * Waits for all steps, and reads the running totals of the tallies over all replicas. Reading
+   * does not change how they are summed, so it may happen at any moment.
+   */
+  void readTotals(double[] into);
+
+  /** Sets the running totals, to which training and evaluation both add. */
+  void writeTotals(double[] totals);
 
   /** Stops the threads and frees the memory. */
   @Override

@@ -44,7 +44,7 @@ public final class Graph {
 
   /** A weight or a moving statistic, named as in the weights file. */
   public Node weight(String name, List<Size> axes) {
-    return node(Op.Variable.of(Op.Storage.WEIGHT, name), List.of(), Shape.shared(axes));
+    return node(new Op.Variable(Op.Storage.WEIGHT, name), List.of(), Shape.shared(axes));
   }
 
   public Node constant(double value) {

@@ -5,16 +5,14 @@ public sealed interface Op {
   /** An input or a label. Class indices are whole numbers. */
   record Input(String name) implements Op {}
 
-  /**
-   * Memory that outlives a step.
-   *
-   * @param version tells apart the reads before and after an assignment
-   */
-  record Variable(Storage storage, String name, int version) implements Op {
-    public static Variable of(Storage storage, String name) {
-      return new Variable(storage, name, 0);
-    }
-  }
+  /** Memory that outlives a step. */
+  record Variable(Storage storage, String name) implements Op {}
+
+  /** Its input, which it also writes to a variable. */
+  record Assign(Variable variable) implements Op {}
+
+  /** Adds all elements of its input to the named sum over examples. */
+  record Tally(String name) implements Op {}
 
   /** A scalar that is fixed when the trainer opens. */
   record Constant(Quantity value) implements Op {}
