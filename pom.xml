@@ -24,6 +24,7 @@
     <module>kernels</module>
     <module>processor</module>
     <module>runtime</module>
+    <module>samples</module>
     <module>tests</module>
   </modules>
 

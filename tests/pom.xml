@@ -46,4 +46,49 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>lint</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <!-- The samples inherit no lint rules, so they are compiled once more, here. -->
+                <id>samples</id>
+                <goals>
+                  <goal>testCompile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/../samples</root>
+                  </compileSourceRoots>
+                  <testIncludes>
+                    <include>*/src/main/java/**/*.java</include>
+                  </testIncludes>
+                  <outputDirectory>${project.build.directory}/sample-classes</outputDirectory>
+                  <generatedTestSourcesDirectory>${project.build.directory}/generated-sources/samples</generatedTestSourcesDirectory>
+                  <proc combine.self="override"/>
+                  <annotationProcessorPaths combine.children="append">
+                    <path>
+                      <groupId>dev.lockstep</groupId>
+                      <artifactId>lockstep-processor</artifactId>
+                      <version>${project.version}</version>
+                    </path>
+                  </annotationProcessorPaths>
+                  <compilerArgs combine.children="append">
+                    <arg>-Xlint:all,-processing</arg>
+                    <arg>-Werror</arg>
+                    <arg>${error-prone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=demo -XepOpt:NullAway:ExternalInitAnnotations=dev.lockstep.Mirrored,dev.lockstep.Block</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
