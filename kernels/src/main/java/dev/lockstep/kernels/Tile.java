@@ -27,6 +27,9 @@ public interface Tile {
   /** Moves to the next tile. After the last it ends the kernel, and returns false. */
   boolean next();
 
+  /** The functions that a plain loop would not vectorize. */
+  LaneMath math();
+
   /** The elements in this tile. */
   int size();
 

@@ -1,0 +1,199 @@
+package dev.lockstep.kernels;
+
+/**
+ * Elementwise functions over the first {@code n} values of lanes, for one thread. A result may
+ * overwrite an operand. The transcendental ones are polynomials, split into loops short enough for
+ * HotSpot to vectorize; they are within a few units in the last place, and keep NaNs.
+ */
+public final class LaneMath {
+  /** Adding this rounds a float to an integer, which it leaves in the low bits. */
+  private static final float ROUNDER = 0x1.8p23f;
+
+  private static final float LOG2_E = 1.442695f;
+  private static final float LN2_HIGH = 0x1.63p-1f;
+  private static final float LN2_LOW = -2.1219444e-4f;
+
+  /** Half of 2^k, at the low nine bits of k; halved so that 2^128 fits. */
+  private static final float[] HALF_POWERS = new float[512];
+
+  static {
+    for (int k = -256; k < 256; k++) {
+      HALF_POWERS[k & 511] = Math.scalb(0.5f, k);
+    }
+  }
+
+  private float[] fraction = {};
+  private float[] halfPower = {};
+  private float[] spare = {};
+
+  /** Starts without scratch memory, which grows to the longest lane. */
+  public LaneMath() {}
+
+  /** {@code e^x}. */
+  public void exp(float[] x, float[] out, int n) {
+    split(x, 1, n);
+    float[] f = fraction;
+    float[] h = halfPower;
+    for (int i = 0; i < n; i++) {
+      out[i] = (f[i] + 1) * 2 * h[i];
+    }
+  }
+
+  /** {@code e^x - 1}, accurate near zero. */
+  public void expm1(float[] x, float[] out, int n) {
+    split(x, 1, n);
+    float[] f = fraction;
+    float[] h = halfPower;
+    for (int i = 0; i < n; i++) {
+      out[i] = (f[i] * h[i] + (h[i] - 0.5f)) * 2;
+    }
+  }
+
+  /** The hyperbolic tangent. */
+  public void tanh(float[] x, float[] out, int n) {
+    for (int i = 0; i < n; i++) {
+      out[i] = Math.min(x[i], 20f) * 2;
+    }
+    expm1(out, out, n);
+    for (int i = 0; i < n; i++) {
+      out[i] = out[i] / (out[i] + 2);
+    }
+  }
+
+  /** {@code 1 / (1 + e^-x)}. */
+  public void sigmoid(float[] x, float[] out, int n) {
+    split(x, -1, n);
+    float[] f = fraction;
+    float[] h = halfPower;
+    for (int i = 0; i < n; i++) {
+      out[i] = 1 / ((f[i] + 1) * 2 * h[i] + 1);
+    }
+  }
+
+  /** {@code log(1 + e^x)}, as {@code max(x, 0) + 2 atanh(u / (2 + u))} with {@code u = e^-|x|}. */
+  public void softplus(float[] x, float[] out, int n) {
+    reserve(n);
+    float[] s = spare;
+    float[] series = fraction;
+    for (int i = 0; i < n; i++) {
+      s[i] = -Math.abs(x[i]);
+    }
+    exp(s, s, n);
+    for (int i = 0; i < n; i++) {
+      s[i] = s[i] / (s[i] + 2);
+    }
+    for (int i = 0; i < n; i++) {
+      float q = s[i] * s[i];
+      series[i] = (((q * (2f / 13) + 2f / 11) * q + 2f / 9) * q + 2f / 7) * q;
+    }
+    for (int i = 0; i < n; i++) {
+      float q = s[i] * s[i];
+      out[i] = (((series[i] + 2f / 5) * q + 2f / 3) * q + 2) * s[i] + Math.max(x[i], 0f);
+    }
+  }
+
+  /** The error function, by formula 7.1.26 of Abramowitz and Stegun: within 1e-6 absolutely. */
+  public void erf(float[] x, float[] out, int n) {
+    reserve(n);
+    float[] tail = spare;
+    float[] t = fraction;
+    for (int i = 0; i < n; i++) {
+      tail[i] = -x[i] * x[i];
+    }
+    exp(tail, tail, n);
+    for (int i = 0; i < n; i++) {
+      t[i] = 1 / (1 + 0.3275911f * Math.abs(x[i]));
+    }
+    for (int i = 0; i < n; i++) {
+      float u = t[i];
+      tail[i] *=
+          ((((1.0614054f * u - 1.4531521f) * u + 1.4214138f) * u - 0.28449672f) * u + 0.2548296f)
+              * u;
+    }
+    for (int i = 0; i < n; i++) {
+      out[i] = Math.copySign(1 - tail[i], x[i]);
+    }
+  }
+
+  /** The natural logarithm. */
+  public void log(float[] x, float[] out, int n) {
+    for (int i = 0; i < n; i++) {
+      out[i] = (float) Math.log(x[i]);
+    }
+  }
+
+  /** {@code x^y}. */
+  public void pow(float[] x, float[] y, float[] out, int n) {
+    for (int i = 0; i < n; i++) {
+      out[i] = (float) Math.pow(x[i], y[i]);
+    }
+  }
+
+  /** 1 where {@code a > b}, else 0. */
+  public void greater(float[] a, float[] b, float[] out, int n) {
+    for (int i = 0; i < n; i++) {
+      out[i] = a[i] > b[i] ? 1 : 0;
+    }
+  }
+
+  /** 1 where {@code a == b}, else 0. */
+  public void equal(float[] a, float[] b, float[] out, int n) {
+    for (int i = 0; i < n; i++) {
+      out[i] = a[i] == b[i] ? 1 : 0;
+    }
+  }
+
+  /** {@code a} where the condition is not zero, else {@code b}. */
+  public void select(float[] condition, float[] a, float[] b, float[] out, int n) {
+    for (int i = 0; i < n; i++) {
+      out[i] = condition[i] != 0 ? a[i] : b[i];
+    }
+  }
+
+  /** 1 for a positive number and 0 for any other, without a branch. */
+  public static float positive(float x) {
+    return nonZero(Math.max(x, 0f));
+  }
+
+  /** {@link #positive}, for a number that is not negative. */
+  public static float nonZero(float x) {
+    return Math.min(x * 0x1p127f * 0x1p127f, 1f);
+  }
+
+  /** -1, 0 or 1, without a branch. */
+  public static float sign(float x) {
+    return Math.max(nonZero(x), -1f);
+  }
+
+  /** Finds {@code e^(sign x)} as {@code (1 + fraction) * 2 * halfPower}. */
+  private void split(float[] x, float sign, int n) {
+    reserve(n);
+    float[] f = fraction;
+    float[] h = halfPower;
+    for (int i = 0; i < n; i++) {
+      f[i] = Math.min(Math.max(x[i] * sign, -110f), 88.9f);
+    }
+    for (int i = 0; i < n; i++) {
+      h[i] = f[i] * LOG2_E + ROUNDER;
+    }
+    for (int i = 0; i < n; i++) {
+      float k = h[i] - ROUNDER;
+      f[i] = f[i] - k * LN2_HIGH - k * LN2_LOW;
+    }
+    for (int i = 0; i < n; i++) {
+      float r = f[i];
+      f[i] = ((((r * (1f / 720) + 1f / 120) * r + 1f / 24) * r + 1f / 6) * r + 0.5f) * r * r + r;
+    }
+    for (int i = 0; i < n; i++) {
+      h[i] = HALF_POWERS[Float.floatToRawIntBits(h[i]) & 511];
+    }
+  }
+
+  private void reserve(int n) {
+    if (spare.length < n) {
+      fraction = new float[n];
+      halfPower = new float[n];
+      spare = new float[n];
+    }
+  }
+}

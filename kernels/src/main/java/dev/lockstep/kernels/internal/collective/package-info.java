@@ -1,0 +1,5 @@
+/** Sums over replicas. */
+@NullMarked
+package dev.lockstep.kernels.internal.collective;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,76 @@
+package dev.lockstep.kernels.internal.cpu;
+
+import dev.lockstep.kernels.Tile;
+import java.util.Arrays;
+
+/**
+ * One thread's part of a sum down the columns. Tiles are added to a lane, which vectorizes, and the
+ * lane is folded into doubles often enough that rounding does not build up.
+ */
+final class ColumnSum implements Tile.Sum {
+  private static final int TILES_PER_FOLD = 32;
+
+  private float[] lane = {};
+  private double[] columns = {};
+  private int width;
+  private int used;
+  private int tiles;
+
+  /** Where the result goes: an offset in the arena, or a tally's index. */
+  long target;
+
+  boolean isTally;
+
+  ColumnSum start(int columnCount, int capacity, long destination, boolean tally) {
+    if (lane.length < capacity) {
+      lane = new float[capacity];
+    }
+    if (columns.length < columnCount) {
+      columns = new double[columnCount];
+    }
+    Arrays.fill(columns, 0, columnCount, 0);
+    width = columnCount;
+    target = destination;
+    isTally = tally;
+    return this;
+  }
+
+  @Override
+  public void add(float[] values, int count) {
+    float[] sums = lane;
+    for (int i = 0; i < count; i++) {
+      sums[i] += values[i];
+    }
+    used = Math.max(used, count);
+    if (++tiles == TILES_PER_FOLD) {
+      fold();
+    }
+  }
+
+  void fold() {
+    if (width == 1) {
+      double total = 0;
+      for (int i = 0; i < used; i++) {
+        total += lane[i];
+      }
+      columns[0] += total;
+    } else {
+      for (int row = 0; row < used; row += width) {
+        for (int column = 0; column < width; column++) {
+          columns[column] += lane[row + column];
+        }
+      }
+    }
+    Arrays.fill(lane, 0, used, 0);
+    used = 0;
+    tiles = 0;
+  }
+
+  int width() {
+    return width;
+  }
+
+  double column(int index) {
+    return columns[index];
+  }
+}

@@ -1,0 +1,178 @@
+package dev.lockstep.kernels.internal.cpu;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.kernels.Device;
+import dev.lockstep.kernels.Product;
+import dev.lockstep.kernels.Tile;
+import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.internal.collective.Collective;
+
+/** One thread's part of each operation. Every one ends with the team meeting. */
+final class CpuDevice implements Device, AutoCloseable {
+  private final Worker worker;
+  private final Ledger ledger;
+  private final Operations operations = new Operations();
+  private final CpuTile tile;
+  private final Products products;
+  private final Windows windows;
+  private final Reductions reductions;
+  private final Columns columns;
+
+  CpuDevice(Worker worker, Ledger ledger) {
+    this.worker = worker;
+    this.ledger = ledger;
+    this.tile = new CpuTile(worker);
+    this.products = new Products(worker, operations);
+    this.windows = new Windows(worker, operations, tile);
+    this.reductions = new Reductions(worker, tile);
+    this.columns = new Columns(worker, tile);
+  }
+
+  Worker worker() {
+    return worker;
+  }
+
+  @Override
+  public int rows() {
+    return worker.rows();
+  }
+
+  @Override
+  public int examples() {
+    return worker.job.examples;
+  }
+
+  @Override
+  public float learningRate() {
+    return worker.job.learningRate;
+  }
+
+  @Override
+  public long updates() {
+    return worker.job.updates;
+  }
+
+  @Override
+  public Tile tile(long rows, long width) {
+    return tile.start(rows, width);
+  }
+
+  @Override
+  public void multiply(Product product, Buffer input, Buffer kernel, Buffer output) {
+    products.multiply(Products.Form.FORWARD, product, input, kernel, output);
+  }
+
+  @Override
+  public void multiplyToInput(
+      Product product, Buffer outputGradient, Buffer kernel, Buffer gradient) {
+    products.multiply(Products.Form.TO_INPUT, product, outputGradient, kernel, gradient);
+  }
+
+  @Override
+  public void multiplyToKernel(
+      Product product, Buffer input, Buffer outputGradient, Buffer gradient) {
+    products.multiply(Products.Form.TO_KERNEL, product, input, outputGradient, gradient);
+  }
+
+  @Override
+  public void convolve(Window window, Buffer input, Buffer kernel, Buffer output) {
+    windows.slide(Windows.Form.CONVOLVE, window, input, kernel, output);
+  }
+
+  @Override
+  public void convolveToInput(
+      Window window, Buffer outputGradient, Buffer kernel, Buffer gradient) {
+    windows.slide(Windows.Form.CONVOLVE_TO_INPUT, window, outputGradient, kernel, gradient);
+  }
+
+  @Override
+  public void convolveToKernel(
+      Window window, Buffer input, Buffer outputGradient, Buffer gradient) {
+    windows.convolveToKernel(window, input, outputGradient, gradient);
+  }
+
+  @Override
+  public void maxPool(Window window, Buffer input, Buffer output) {
+    windows.slide(Windows.Form.MAX, window, input, output, output);
+  }
+
+  @Override
+  public void maxPool(Window window, Buffer input, Buffer output, Buffer winners) {
+    windows.slide(Windows.Form.MAX_WITH_WINNERS, window, input, output, winners);
+  }
+
+  @Override
+  public void maxPoolToInput(
+      Window window, Buffer outputGradient, Buffer winners, Buffer gradient) {
+    windows.slide(Windows.Form.MAX_TO_INPUT, window, outputGradient, winners, gradient);
+  }
+
+  @Override
+  public void averagePool(Window window, Buffer input, Buffer output) {
+    windows.slide(Windows.Form.AVERAGE, window, input, output, output);
+  }
+
+  @Override
+  public void averagePoolToInput(Window window, Buffer outputGradient, Buffer gradient) {
+    windows.slide(Windows.Form.AVERAGE_TO_INPUT, window, outputGradient, gradient, gradient);
+  }
+
+  @Override
+  public void sum(long repeat, long inner, Buffer input, Buffer output) {
+    reductions.reduce(false, repeat, Math.toIntExact(inner), input, output);
+  }
+
+  @Override
+  public void max(long repeat, long inner, Buffer input, Buffer output) {
+    reductions.reduce(true, repeat, Math.toIntExact(inner), input, output);
+  }
+
+  @Override
+  public void insert(long column, long width, Buffer part, Buffer whole) {
+    columns.copy(true, Math.toIntExact(column), Math.toIntExact(width), part, whole);
+  }
+
+  @Override
+  public void extract(long column, long width, Buffer whole, Buffer part) {
+    columns.copy(false, Math.toIntExact(column), Math.toIntExact(width), part, whole);
+  }
+
+  @Override
+  public void allReduce(Buffer input, Buffer output) {
+    if (input.offset() != output.offset()) {
+      Tile copy = tile(input.elements(), 1);
+      float[] lane = copy.lane(0);
+      while (copy.next()) {
+        copy.load(input, lane);
+        copy.store(lane, output);
+      }
+    }
+    exchange(output);
+  }
+
+  /** The cores that would overlap it are busy, so a gradient is summed now, while it is cached. */
+  @Override
+  public void exchange(Buffer gradient) {
+    if (worker.replica.parts() > 1) {
+      long from = worker.share.start(gradient.elements(), Worker.CACHE_LINE);
+      long to = worker.share.end(gradient.elements(), Worker.CACHE_LINE);
+      long address = worker.arena.address(gradient.offset() + from);
+      worker.group.allReduce(Collective.Type.FLOAT, address, to - from);
+      worker.meet();
+    }
+  }
+
+  @Override
+  public void awaitExchange() {}
+
+  @Override
+  public boolean isFinite(Buffer gradients) {
+    return ledger.judge(worker, gradients, tile);
+  }
+
+  @Override
+  public void close() {
+    operations.close();
+    worker.partialGradient.close();
+  }
+}

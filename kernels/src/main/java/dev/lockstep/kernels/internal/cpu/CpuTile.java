@@ -1,0 +1,230 @@
+package dev.lockstep.kernels.internal.cpu;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.kernels.LaneMath;
+import dev.lockstep.kernels.Tally;
+import dev.lockstep.kernels.Tile;
+import dev.lockstep.kernels.internal.memory.Arena;
+import java.util.Arrays;
+
+/** Walks one thread's rows of a fused kernel. It is reused, with its lanes, by every kernel. */
+final class CpuTile implements Tile {
+  /** The floats in a tile, unless one row is longer: a kernel's lanes then fit the L1 cache. */
+  private static final int TILE = 1024;
+
+  private final Worker worker;
+  private final Arena arena;
+  private final Noise noise;
+  private final LaneMath math = new LaneMath();
+  private final Lanes lanes = new Lanes();
+  private final Lanes constants = new Lanes();
+
+  private long count;
+  private int width;
+  private int rowsPerTile;
+  private long row;
+  private long endRow;
+  private int rows;
+  private int constantsUsed;
+  private int sumsUsed;
+
+  CpuTile(Worker worker) {
+    this.worker = worker;
+    this.arena = worker.arena;
+    this.noise = new Noise(worker);
+  }
+
+  Tile start(long allRows, long rowWidth) {
+    count = allRows * rowWidth;
+    width = Math.toIntExact(rowWidth);
+    int unit = Math.max(1, Worker.CACHE_LINE / width);
+    row = worker.share.start(allRows, unit);
+    endRow = worker.share.end(allRows, unit);
+    rowsPerTile = (int) Math.max(1, Math.min(TILE / width, endRow - row));
+    rows = 0;
+    constantsUsed = 0;
+    sumsUsed = 0;
+    return this;
+  }
+
+  private int capacity() {
+    return rowsPerTile * width;
+  }
+
+  @Override
+  public float[] lane(int index) {
+    return lanes.get(index, capacity());
+  }
+
+  /** A lane for work between kernels. */
+  float[] scratch(int index, int length) {
+    return lanes.get(index, length);
+  }
+
+  @Override
+  public float[] filled(float value) {
+    float[] lane = constants.get(constantsUsed++, capacity());
+    Arrays.fill(lane, 0, capacity(), value);
+    return lane;
+  }
+
+  @Override
+  public float[] columns(Buffer source) {
+    float[] lane = constants.get(constantsUsed++, capacity());
+    arena.read(source.offset(), lane, 0, width);
+    for (int filled = width; filled < capacity(); filled *= 2) {
+      System.arraycopy(lane, 0, lane, filled, Math.min(filled, capacity() - filled));
+    }
+    return lane;
+  }
+
+  @Override
+  public float scalar(Buffer buffer) {
+    return arena.getFloat(buffer.offset());
+  }
+
+  @Override
+  public Sum columnSum(Buffer result) {
+    return nextSum().start((int) result.elements(), capacity(), result.offset(), false);
+  }
+
+  @Override
+  public Sum tally(Tally tally) {
+    return nextSum().start(1, capacity(), tally.index(), true);
+  }
+
+  private ColumnSum nextSum() {
+    if (sumsUsed == worker.sums.size()) {
+      worker.sums.add(new ColumnSum());
+    }
+    return worker.sums.get(sumsUsed++);
+  }
+
+  @Override
+  public boolean next() {
+    row += rows;
+    rows = (int) Math.min(rowsPerTile, endRow - row);
+    if (rows == 0) {
+      finish();
+    }
+    return rows > 0;
+  }
+
+  private void finish() {
+    boolean combines = false;
+    for (int i = 0; i < sumsUsed; i++) {
+      ColumnSum sum = worker.sums.get(i);
+      sum.fold();
+      if (sum.isTally) {
+        worker.tallies[(int) sum.target] += sum.column(0);
+      }
+      combines |= !sum.isTally;
+    }
+    worker.meet();
+    if (combines) {
+      for (int i = 0; i < sumsUsed; i++) {
+        if (!worker.sums.get(i).isTally) {
+          combine(i);
+        }
+      }
+      worker.meet();
+    }
+  }
+
+  /** Adds up the team's parts of a sum, for this thread's share of the columns. */
+  private void combine(int index) {
+    ColumnSum own = worker.sums.get(index);
+    int from = (int) worker.share.start(own.width(), Worker.CACHE_LINE);
+    int to = (int) worker.share.end(own.width(), Worker.CACHE_LINE);
+    float[] result = scratch(0, to - from);
+    for (int column = from; column < to; column++) {
+      double total = 0;
+      for (Worker mate : worker.team) {
+        total += mate.sums.get(index).column(column);
+      }
+      result[column - from] = (float) total;
+    }
+    arena.write(own.target + from, result, 0, to - from);
+  }
+
+  @Override
+  public LaneMath math() {
+    return math;
+  }
+
+  @Override
+  public int size() {
+    return rows * width;
+  }
+
+  @Override
+  public int rows() {
+    return rows;
+  }
+
+  /** How many values a tensor of this kernel has for each row. */
+  private int perRow(Buffer buffer) {
+    return buffer.count(worker.rows()) == count ? width : 1;
+  }
+
+  @Override
+  public void load(Buffer source, float[] lane) {
+    int step = perRow(source);
+    arena.read(source.offset() + row * step, lane, 0, rows * step);
+  }
+
+  @Override
+  public void store(float[] lane, Buffer target) {
+    int step = perRow(target);
+    arena.write(target.offset() + row * step, lane, 0, rows * step);
+  }
+
+  @Override
+  public void broadcast(Buffer source, long repeat, long inner, float[] lane) {
+    for (int done = 0; done < size(); ) {
+      long element = row * width + done;
+      long outer = source.offset() + element / (repeat * inner) * inner;
+      int n;
+      if (inner == 1) {
+        n = (int) Math.min(size() - done, repeat - element % repeat);
+        Arrays.fill(lane, done, done + n, arena.getFloat(outer));
+      } else {
+        n = (int) Math.min(size() - done, inner - element % inner);
+        arena.read(outer + element % inner, lane, done, n);
+      }
+      done += n;
+    }
+  }
+
+  @Override
+  public void spread(float[] perRow, float[] lane) {
+    Rows.spread(perRow, lane, rows, width);
+  }
+
+  @Override
+  public void rowSums(float[] lane, float[] perRow) {
+    Rows.sums(lane, perRow, rows, width);
+  }
+
+  @Override
+  public void rowMaxima(float[] lane, float[] perRow) {
+    Rows.maxima(lane, perRow, rows, width);
+  }
+
+  @Override
+  public void indices(float[] lane) {
+    for (int i = 0; i < size(); i++) {
+      lane[i] = (float) (row * width + i);
+    }
+  }
+
+  @Override
+  public void uniform(int stream, long perExample, float[] lane) {
+    noise.uniform(stream, perExample, row * width, lane, size());
+  }
+
+  @Override
+  public void normal(int stream, long perExample, float[] lane) {
+    noise.normal(stream, perExample, row * width, lane, size());
+  }
+}

@@ -1,0 +1,17 @@
+package dev.lockstep.kernels.internal.cpu;
+
+/** What the caller hands to all threads before a pass. They only read it. */
+final class Job {
+  float[][] batch = {};
+  float[][] outputs = {};
+  int examples;
+
+  /** Keys this step's random numbers. */
+  long key;
+
+  /** What the batch's first row is counted as, when keying them. */
+  long position;
+
+  float learningRate;
+  long updates;
+}

@@ -1,0 +1,76 @@
+package dev.lockstep.kernels.internal.dnnl;
+
+import static org.bytedeco.dnnl.global.dnnl.dnnl_format_tag_any;
+
+import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.Window.Axis;
+import java.util.function.ToLongFunction;
+import org.bytedeco.dnnl.dnnl_memory_desc;
+
+/** A window in oneDNN's terms, which list the channels before the other axes whatever the layout. */
+final class Geometry {
+  final dnnl_memory_desc input;
+  final dnnl_memory_desc output;
+  final long[] kernel;
+  final long[] strides;
+  final long[] gaps;
+  final long[] before;
+  final long[] after;
+  private final Session session;
+  private final Window window;
+
+  Geometry(Session session, Window window, long examples) {
+    this.session = session;
+    this.window = window;
+    input = channelsLast(examples, window.channels(), each(Axis::input));
+    output = channelsLast(examples, window.filters(), each(Axis::output));
+    kernel = each(Axis::kernel);
+    strides = each(Axis::stride);
+    gaps = each(axis -> axis.dilation() - 1);
+    before = each(Axis::padding);
+    after = each(Axis::paddingAfter);
+  }
+
+  /** The kernel as Keras stores it: {@code [window..., channels, filters]}. */
+  dnnl_memory_desc plainKernel() {
+    long[] steps = steps(kernel, window.channels() * window.filters());
+    return session.strided(kernelSizes(), join(1, window.filters(), steps));
+  }
+
+  /** The kernel in whichever layout a primitive likes best. */
+  dnnl_memory_desc anyKernel() {
+    return session.tagged(kernelSizes(), dnnl_format_tag_any);
+  }
+
+  private long[] kernelSizes() {
+    return join(window.filters(), window.channels(), kernel);
+  }
+
+  private dnnl_memory_desc channelsLast(long examples, long channels, long[] sizes) {
+    long[] steps = steps(sizes, channels);
+    return session.strided(join(examples, channels, sizes), join(steps[0] * sizes[0], 1, steps));
+  }
+
+  private long[] each(ToLongFunction<Axis> property) {
+    return window.axes().stream().mapToLong(property).toArray();
+  }
+
+  /** The strides of row-major axes whose cells are {@code cell} floats long. */
+  private static long[] steps(long[] sizes, long cell) {
+    long[] steps = new long[sizes.length];
+    long step = cell;
+    for (int axis = sizes.length - 1; axis >= 0; axis--) {
+      steps[axis] = step;
+      step *= sizes[axis];
+    }
+    return steps;
+  }
+
+  private static long[] join(long first, long second, long[] rest) {
+    long[] all = new long[rest.length + 2];
+    all[0] = first;
+    all[1] = second;
+    System.arraycopy(rest, 0, all, 2, rest.length);
+    return all;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.lockstep.kernels.internal.dnnl;
+
+import static org.bytedeco.dnnl.global.dnnl.dnnl_success;
+
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import org.bytedeco.dnnl.global.dnnl;
+import org.bytedeco.javacpp.Loader;
+
+/** Loads oneDNN, and keeps it on the calling thread. */
+public final class Library {
+  private Library() {}
+
+  /**
+   * Loads the native code, once.
+   *
+   * @throws DeviceException if this jar has none for the machine
+   */
+  public static synchronized void load() {
+    try {
+      OpenMp.omp_set_num_threads(1);
+    } catch (LinkageError e) {
+      throw new DeviceException(
+          "cannot load oneDNN on %s: %s. A trainer jar holds the libraries of the platform that"
+                  .formatted(Loader.getPlatform(), e)
+              + " built it, and on Linux needs glibc 2.34 or newer; build it on this machine",
+          e);
+    }
+  }
+
+  /**
+   * Makes oneDNN run on this thread alone. Lockstep splits the work itself, since an OpenMP team
+   * beside its own threads would spin on the cores that they need.
+   */
+  public static void stayOnThisThread() {
+    OpenMp.omp_set_num_threads(1);
+  }
+
+  static void check(int status, String action) {
+    if (status != dnnl_success) {
+      throw new DeviceException("oneDNN cannot " + action + " (status " + status + ")");
+    }
+  }
+
+  /** The preset does not bind this call, whose setting belongs to the calling thread. */
+  private static final class OpenMp {
+    static {
+      String path = Loader.load(dnnl.class);
+      // Windows does not look for a symbol in a library's dependencies.
+      Native.register(
+          OpenMp.class, NativeLibrary.getInstance(Platform.isWindows() ? "vcomp140" : path));
+    }
+
+    private OpenMp() {}
+
+    static native void omp_set_num_threads(int count);
+  }
+}

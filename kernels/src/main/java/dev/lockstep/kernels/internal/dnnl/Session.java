@@ -1,0 +1,86 @@
+package dev.lockstep.kernels.internal.dnnl;
+
+import static dev.lockstep.kernels.internal.dnnl.Library.check;
+import static org.bytedeco.dnnl.global.dnnl.*;
+
+import dev.lockstep.kernels.internal.memory.Workspace;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.ToIntFunction;
+import org.bytedeco.dnnl.dnnl_engine;
+import org.bytedeco.dnnl.dnnl_memory_desc;
+import org.bytedeco.dnnl.dnnl_primitive_attr;
+import org.bytedeco.dnnl.dnnl_primitive_desc;
+import org.bytedeco.dnnl.dnnl_stream;
+
+/** One worker's oneDNN handles and scratch memory, all freed together. */
+public final class Session implements AutoCloseable {
+  final dnnl_engine engine = new dnnl_engine();
+  final dnnl_stream stream = new dnnl_stream();
+  final dnnl_primitive_attr attributes = new dnnl_primitive_attr();
+  final Workspace scratchpad = new Workspace();
+  final Workspace packedKernel = new Workspace();
+  private final Deque<Runnable> cleanups = new ArrayDeque<>();
+
+  public Session() {
+    own(dnnl_engine_create(engine, dnnl_cpu, 0), "start", () -> dnnl_engine_destroy(engine));
+    own(
+        dnnl_stream_create(stream, engine, dnnl_stream_in_order),
+        "open a stream",
+        () -> dnnl_stream_destroy(stream));
+    own(
+        dnnl_primitive_attr_create(attributes),
+        "make attributes",
+        () -> dnnl_primitive_attr_destroy(attributes));
+    // With the library's own scratchpad, a primitive may run only on the thread that made it.
+    check(
+        dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user),
+        "set the scratchpad");
+  }
+
+  /** Checks that a handle was made, and destroys it on closing. */
+  void own(int status, String action, Runnable destroy) {
+    check(status, action);
+    cleanups.push(destroy);
+  }
+
+  dnnl_memory_desc strided(long[] sizes, long... strides) {
+    dnnl_memory_desc desc = new dnnl_memory_desc();
+    return owned(
+        desc, dnnl_memory_desc_create_with_strides(desc, sizes.length, sizes, dnnl_f32, strides));
+  }
+
+  dnnl_memory_desc tagged(long[] sizes, int tag) {
+    dnnl_memory_desc desc = new dnnl_memory_desc();
+    return owned(desc, dnnl_memory_desc_create_with_tag(desc, sizes.length, sizes, dnnl_f32, tag));
+  }
+
+  private dnnl_memory_desc owned(dnnl_memory_desc desc, int status) {
+    own(status, "describe a tensor", () -> dnnl_memory_desc_destroy(desc));
+    return desc;
+  }
+
+  dnnl_primitive_desc describe(Object what, ToIntFunction<dnnl_primitive_desc> create) {
+    dnnl_primitive_desc desc = new dnnl_primitive_desc();
+    own(create.applyAsInt(desc), "compute " + what, () -> dnnl_primitive_desc_destroy(desc));
+    return desc;
+  }
+
+  /** A copy from one layout to another. */
+  Primitive reorder(dnnl_memory_desc from, dnnl_memory_desc to) {
+    dnnl_primitive_desc desc =
+        describe(
+            "a copy",
+            out -> dnnl_reorder_primitive_desc_create(out, from, engine, to, engine, attributes));
+    return new Primitive(this, desc, DNNL_ARG_SRC, DNNL_ARG_DST);
+  }
+
+  @Override
+  public void close() {
+    while (!cleanups.isEmpty()) {
+      cleanups.pop().run();
+    }
+    scratchpad.close();
+    packedKernel.close();
+  }
+}

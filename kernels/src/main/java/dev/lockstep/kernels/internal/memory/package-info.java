@@ -1,0 +1,5 @@
+/** Native host memory. */
+@NullMarked
+package dev.lockstep.kernels.internal.memory;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,29 @@
+package dev.lockstep.kernels.internal.threads;
+
+/** One of {@code parts} contiguous shares of a range, whose lengths differ by at most one unit. */
+public record Share(int index, int parts) {
+  public long start(long total) {
+    return edge(total, index);
+  }
+
+  public long end(long total) {
+    return edge(total, index + 1);
+  }
+
+  public long length(long total) {
+    return end(total) - start(total);
+  }
+
+  /** Like {@link #start(long)}, on a multiple of {@code unit}. */
+  public long start(long total, int unit) {
+    return Math.min(total, start((total + unit - 1) / unit) * unit);
+  }
+
+  public long end(long total, int unit) {
+    return Math.min(total, end((total + unit - 1) / unit) * unit);
+  }
+
+  private long edge(long total, int part) {
+    return total / parts * part + Math.min(total % parts, part);
+  }
+}
