@@ -1,0 +1,86 @@
+package dev.lockstep.runtime;
+
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.DataOptions;
+import dev.lockstep.runtime.internal.data.bind.Binder;
+import dev.lockstep.runtime.internal.data.bind.Origin;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.LongConsumer;
+
+/** Opens the built-in sources: tables, NumPy and IDX files, and folders of examples or images. */
+public final class Datasets {
+  private Datasets() {}
+
+  /**
+   * Opens a file or a folder. Its columns or arrays are matched to a model's fields, and checked,
+   * when a trainer uses it. A {@link Dataset} of your own may wrap the result, to select or reorder
+   * examples.
+   *
+   * @throws DataException if there is no such file or folder
+   */
+  public static Dataset open(Path path) {
+    if (!Files.exists(path)) {
+      throw new DataException(path + ": no such file or folder");
+    }
+    return new FileDataset(Origin.of(path));
+  }
+
+  /** A data set as the internals see it. */
+  static Origin origin(Dataset dataset) {
+    if (dataset instanceof FileDataset file) {
+      return file.origin;
+    }
+    String className = dataset.getClass().getName();
+    String name = className.substring(className.lastIndexOf('.') + 1);
+    return new Origin.Custom(
+        name, dataset.size(), filler -> reader(dataset, name, new Example(filler)));
+  }
+
+  private static LongConsumer reader(Dataset dataset, String name, Example example) {
+    return index -> {
+      try {
+        dataset.read(index, example);
+      } catch (DataException e) {
+        throw e.getCause() instanceof BadDataException placed
+            ? placed
+            : new BadDataException(name + ", example " + index + ": " + e.getMessage(), e);
+      }
+    };
+  }
+
+  private static final class FileDataset implements Dataset {
+    private final Origin origin;
+    private volatile long size = -1;
+
+    FileDataset(Origin origin) {
+      this.origin = origin;
+    }
+
+    @Override
+    public long size() {
+      try {
+        if (size < 0) {
+          size = Binder.count(origin, DataOptions.DEFAULTS);
+        }
+        return size;
+      } catch (BadDataException e) {
+        throw new DataException(e);
+      }
+    }
+
+    @Override
+    public void read(long index, Example into) {
+      try {
+        into.filler.copy(origin, index);
+      } catch (BadDataException e) {
+        throw new DataException(e);
+      }
+    }
+
+    @Override
+    public String toString() {
+      return origin.name();
+    }
+  }
+}

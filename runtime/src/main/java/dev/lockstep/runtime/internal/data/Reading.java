@@ -1,0 +1,25 @@
+package dev.lockstep.runtime.internal.data;
+
+import java.util.List;
+
+/**
+ * What a reader makes of a file. Its values are not checked yet.
+ *
+ * @param fields the request's fields, as {@link Sizes#fit} found them stored
+ * @param schema what was known, and what the reader has learned
+ * @param slow whether an example has to be decoded, so that a copy in the cache is worth its space
+ * @param notes how the file was understood, for the start of a run
+ */
+public record Reading(
+    Source source,
+    List<Field> fields,
+    Schema schema,
+    boolean slow,
+    List<String> notes,
+    List<String> warnings) {
+
+  /** A reading with nothing to remark on. */
+  public Reading(Source source, List<Field> fields, Schema schema, boolean slow) {
+    this(source, fields, schema, slow, List.of(), List.of());
+  }
+}

@@ -1,0 +1,92 @@
+package dev.lockstep.runtime.internal.data;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What was learned from the training data. It is saved with the model, so that later data is read
+ * in the same way.
+ *
+ * @param features the value of {@code FEATURES}, or 0
+ * @param classes the value of {@code CLASSES}, or 0
+ * @param tableWidth how many columns the table had, used or not
+ * @param columns the columns that were used, in the order in which they fill their fields
+ */
+public record Schema(
+    int features, int classes, List<Label> labels, int tableWidth, List<Column> columns) {
+  public static final Schema UNKNOWN = ofSizes(0, 0);
+
+  /**
+   * A label, as the data held it.
+   *
+   * @param width the number of values in an example
+   * @param classNames empty where the classes were numbers
+   */
+  public record Label(String name, int width, List<String> classNames) {}
+
+  /**
+   * A column of a table.
+   *
+   * @param name empty where the table had no header
+   * @param position counted from 0, after any index column
+   * @param vocabulary empty for numbers, and for a label that has class names
+   */
+  public record Column(String field, String name, int position, List<String> vocabulary) {}
+
+  public Schema {
+    labels = List.copyOf(labels);
+    columns = List.copyOf(columns);
+  }
+
+  /** Sizes that the user has set. One that is 0 is learned from the data. */
+  public static Schema ofSizes(int features, int classes) {
+    return new Schema(features, classes, List.of(), 0, List.of());
+  }
+
+  /** Reads what {@link #write} wrote, from a parser that stands at the start of the object. */
+  public static Schema read(JsonParser json) throws IOException {
+    return SchemaJson.read(json);
+  }
+
+  /** Writes this as one JSON object. */
+  public void write(JsonGenerator json) throws IOException {
+    SchemaJson.write(this, json);
+  }
+
+  /** The training data's label of this name, if there has been training data. */
+  public Optional<Label> label(String name) {
+    return labels.stream().filter(label -> label.name().equals(name)).findFirst();
+  }
+
+  /** The names of a label's classes, or none. */
+  public List<String> classNames(String label) {
+    return label(label).map(Label::classNames).orElse(List.of());
+  }
+
+  /** The name of a class as the data spells it. */
+  public String className(Field label, int index) {
+    List<String> names = classNames(label.name());
+    return index < names.size() ? names.get(index) : Integer.toString(index + label.firstClass());
+  }
+
+  public Schema withSizes(int features, int classes) {
+    return new Schema(features, classes, labels, tableWidth, columns);
+  }
+
+  /** Adds a label, unless the training data has already defined it. */
+  public Schema withLabel(Label label) {
+    if (label(label.name()).isPresent()) {
+      return this;
+    }
+    List<Label> all = Stream.concat(labels.stream(), Stream.of(label)).toList();
+    return new Schema(features, classes, all, tableWidth, columns);
+  }
+
+  public Schema withTable(int tableWidth, List<Column> columns) {
+    return new Schema(features, classes, labels, tableWidth, columns);
+  }
+}

@@ -1,0 +1,164 @@
+package dev.lockstep.runtime.internal.data.bind;
+
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.ClassCounts;
+import dev.lockstep.runtime.internal.data.DataOptions;
+import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Reading;
+import dev.lockstep.runtime.internal.data.Request;
+import dev.lockstep.runtime.internal.data.Schema;
+import dev.lockstep.runtime.internal.data.Sizes;
+import dev.lockstep.runtime.internal.data.Source;
+import dev.lockstep.runtime.internal.data.store.Cache;
+import dev.lockstep.runtime.internal.data.store.Format;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Binds data to a model: reads it, checks it, and learns the sizes that the model leaves open. */
+public final class Binder {
+  /** How many examples stand for a user's data set that need not be read whole. */
+  private static final int SAMPLED_EXAMPLES = 8;
+
+  private Binder() {}
+
+  /**
+   * The examples of an origin.
+   *
+   * @throws BadDataException if they are unreadable or bad, or do not fit the fields
+   */
+  public static Examples open(Origin origin, Request request) {
+    return origin instanceof Origin.Custom custom
+        ? openCustom(custom, request)
+        : openFile(origin, request);
+  }
+
+  /** The number of examples in a file, good or bad, whatever model reads it. */
+  public static long count(Origin origin, DataOptions options) {
+    return Formats.detect(origin.path(options), options).count();
+  }
+
+  private static Examples openFile(Origin origin, Request request) {
+    Format format = Formats.detect(origin.path(request.options()), request.options());
+    Reading reading = format.read(request);
+    if (reading.source().size() == 0) {
+      throw BadDataException.at(origin.name(), "it holds no examples");
+    }
+    List<Field> stored = storedFields(reading);
+    Cache cache = format.cache();
+    DataOptions meaning = request.options().withCache(null).withSkipBad(false);
+    String recipe = List.of(origin.name(), stored, reading.schema(), meaning).toString();
+    Source source =
+        reading.slow()
+            ? Decoded.of(reading, cache, "decoded " + recipe, request.progress())
+            : reading.source();
+    Survey survey = new Survey(new Checked(source, stored), stored, request);
+    Survey.Result found = survey.cached(cache, "survey " + recipe);
+    return bind(origin, request, reading, found.good(), found.tally());
+  }
+
+  /** A user's data set may be endless or costly, so it is read ahead only where it has to be. */
+  private static Examples openCustom(Origin.Custom origin, Request request) {
+    Reading reading = CustomSource.open(origin, request);
+    List<Field> stored = storedFields(reading);
+    Source checked = new Checked(reading.source(), stored);
+    Survey survey = new Survey(checked, stored, request);
+    if (request.options().skipBad() || stored.stream().anyMatch(field -> field.classes() < 0)) {
+      Survey.Result found = survey.afresh();
+      return bind(origin, request, reading, found.good(), found.tally());
+    }
+    Tally unsurveyed = new Tally(stored);
+    unsurveyed.hash = survey.sampleHash(SAMPLED_EXAMPLES);
+    return bind(origin, request, reading, checked, unsurveyed);
+  }
+
+  /**
+   * The reading's fields, with the sizes that it learned from other fields and from class names.
+   */
+  private static List<Field> storedFields(Reading reading) {
+    Sizes sizes = new Sizes(reading.schema());
+    return reading.fields().stream()
+        .map(sizes::resolve)
+        .map(
+            field ->
+                reading.schema().classNames(field.name()).isEmpty()
+                    ? field
+                    : field.withFirstClass(0))
+        .toList();
+  }
+
+  private static Examples bind(
+      Origin origin, Request request, Reading reading, Source good, Tally tally) {
+    List<Field> stored = storedFields(reading);
+    Sizes sizes = learnSizes(reading.schema(), stored, tally);
+    List<Field> fields = request.fields().stream().map(sizes::resolve).toList();
+    Schema schema = sizes.addTo(reading.schema());
+    Source source = good;
+    for (int f = 0; f < fields.size(); f++) {
+      if (fields.get(f).isLabel()) {
+        schema =
+            schema.withLabel(
+                new Schema.Label(fields.get(f).name(), stored.get(f).width(), List.of()));
+      }
+      if (fields.get(f).kind() != stored.get(f).kind()) {
+        source = new OneHot(source, f, fields.get(f).width());
+      }
+    }
+    Remarks remarks = new Remarks(origin.name(), reading, source, fields, schema);
+    remarks.addSkipped(tally);
+    Map<String, ClassCounts> counts = new HashMap<>();
+    for (int f = 0; f < fields.size() && tally.good > 0; f++) {
+      Field field = fields.get(f);
+      if (field.isLabel() && Tally.isCounted(field)) {
+        counts.put(field.name(), tally.classes[f]);
+        remarks.addClasses(field, classes(field, tally.classes[f]), tally.classes[f]);
+      } else if (request.known().labels().isEmpty() && request.known().columns().isEmpty()) {
+        remarks.addScales(f, tally.lows[f], tally.highs[f]);
+      }
+    }
+    return new Examples(
+        source,
+        fields,
+        schema,
+        counts,
+        remarks.description,
+        remarks.warnings,
+        tally.bad,
+        tally.hash);
+  }
+
+  /**
+   * A model may use a size in a layer alone, so both are learned even where no field names them.
+   */
+  private static Sizes learnSizes(Schema schema, List<Field> stored, Tally tally) {
+    Sizes sizes = new Sizes(schema);
+    for (int size : List.of(Field.FEATURES, Field.CLASSES)) {
+      IntStream.range(0, stored.size())
+          .filter(f -> stored.get(f).classes() == size)
+          .map(
+              f ->
+                  Math.max(
+                      tally.classes[f].classes(), schema.classNames(stored.get(f).name()).size()))
+          .max()
+          .ifPresent(count -> sizes.learn(size, count));
+    }
+    for (int f = 0; f < stored.size(); f++) {
+      Field field = stored.get(f);
+      if (!field.isLabel()) {
+        sizes.learn(Field.FEATURES, field.width());
+      } else if (Tally.isCounted(field)) {
+        sizes.learn(Field.CLASSES, classes(field, tally.classes[f]));
+      }
+    }
+    return sizes;
+  }
+
+  private static int classes(Field label, ClassCounts counts) {
+    if (label.kind() == Field.Kind.INDICES) {
+      return label.classes() > 0 ? label.classes() : counts.classes();
+    }
+    return label.shape().isEmpty() ? 2 : Math.max(2, label.shape().get(label.shape().size() - 1));
+  }
+}

@@ -1,0 +1,117 @@
+package dev.lockstep.runtime.internal.data.bind;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.runtime.internal.data.ClassCounts;
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Reading;
+import dev.lockstep.runtime.internal.data.Schema;
+import dev.lockstep.runtime.internal.data.Source;
+import dev.lockstep.runtime.internal.data.Words;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** What a run says about its data before it starts. */
+final class Remarks {
+  /** A feature with this many times another's range drowns it in the first layer. */
+  private static final double WILD_SCALE = 1000;
+
+  final List<String> description = new ArrayList<>();
+  final List<String> warnings = new ArrayList<>();
+
+  private final String name;
+  private final Reading reading;
+  private final Source source;
+  private final Schema schema;
+
+  Remarks(String name, Reading reading, Source source, List<Field> fields, Schema schema) {
+    this.name = name;
+    this.reading = reading;
+    this.source = source;
+    this.schema = schema;
+    long features = fields.stream().filter(f -> !f.isLabel()).mapToLong(Field::width).sum();
+    String size = Words.count(source.size(), schema.columns().isEmpty() ? "example" : "row");
+    description.add(name + ": " + size + ", " + Words.count(features, "feature"));
+    description.add("  " + fields.stream().map(Field::describe).collect(joining(", ")));
+    reading.notes().forEach(note -> description.add("  " + note));
+    warnings.addAll(reading.warnings());
+  }
+
+  void addSkipped(Tally tally) {
+    if (tally.bad > 0) {
+      String skipped = "skipped " + Words.count(tally.bad, "bad example");
+      warnings.add(
+          skipped
+              + " of "
+              + Words.grouped(tally.bad + tally.good)
+              + "; the first: "
+              + tally.problems.get(0));
+    }
+  }
+
+  void addClasses(Field label, int classes, ClassCounts counts) {
+    List<String> each =
+        ClassCounts.tracked(classes)
+            .mapToObj(c -> schema.className(label, c) + " (" + Words.grouped(counts.of(c)) + ")")
+            .toList();
+    description.add(
+        "  " + Words.count(classes, "class") + " of " + label.name() + ": " + Words.list(each));
+    List<String> missing =
+        ClassCounts.tracked(classes)
+            .filter(c -> counts.of(c) == 0)
+            .mapToObj(c -> schema.className(label, c))
+            .toList();
+    if (!missing.isEmpty()) {
+      boolean fromOne = missing.equals(List.of("0")) && label.kind() == Field.Kind.INDICES;
+      warnings.add(
+          name
+              + " is missing "
+              + Words.count(missing.size(), "class")
+              + " of "
+              + label.name()
+              + ": "
+              + Words.list(missing)
+              + (fromOne ? "; if classes count from 1, use @Label(firstClass = 1)" : ""));
+    }
+  }
+
+  void addScales(int field, float[] lows, float[] highs) {
+    Field input = reading.fields().get(field);
+    boolean isImage = input.shape().size() > 2;
+    int[] varying = IntStream.range(0, lows.length).filter(i -> highs[i] > lows[i]).toArray();
+    if (isImage || varying.length < 2) {
+      return;
+    }
+    Comparator<Integer> byRange = Comparator.comparingDouble(i -> (double) highs[i] - lows[i]);
+    int wide = IntStream.of(varying).boxed().max(byRange).orElseThrow();
+    int narrow = IntStream.of(varying).boxed().min(byRange).orElseThrow();
+    if ((double) highs[wide] - lows[wide] >= WILD_SCALE * ((double) highs[narrow] - lows[narrow])) {
+      IntFunction<String> range =
+          i ->
+              feature(input, i)
+                  + " runs from "
+                  + Words.number(lows[i])
+                  + " to "
+                  + Words.number(highs[i]);
+      warnings.add(
+          "features are on very different scales: "
+              + range.apply(wide)
+              + ", but "
+              + range.apply(narrow)
+              + "; standardize them, or start the model with @BatchNorm");
+    }
+  }
+
+  private String feature(Field input, int element) {
+    return schema.columns().stream()
+        .filter(column -> column.field().equals(input.name()))
+        .skip(element)
+        .findFirst()
+        .filter(column -> !column.name().isEmpty())
+        .map(column -> Words.quote(column.name()))
+        .orElse(input.name() + "[" + element + "]");
+  }
+}

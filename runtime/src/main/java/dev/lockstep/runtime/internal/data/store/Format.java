@@ -1,0 +1,16 @@
+package dev.lockstep.runtime.internal.data.store;
+
+import dev.lockstep.runtime.internal.data.Reading;
+import dev.lockstep.runtime.internal.data.Request;
+
+/** A file or folder whose format is known. */
+public interface Format {
+  /** The number of examples, whatever model reads them. */
+  long count();
+
+  /** Fits the content to a model's fields. */
+  Reading read(Request request);
+
+  /** Where to keep what is made from this source. */
+  Cache cache();
+}
