@@ -1,0 +1,248 @@
+"""The Keras twin of each model in tests/src/test/resources/keras, under the same name.
+
+A layer has the name of its Lockstep field. record_keras.py trains them.
+"""
+from dataclasses import dataclass, field
+from typing import Callable
+
+import keras
+import numpy as np
+from keras import callbacks, layers as L, metrics as M, ops, optimizers as O, regularizers as R
+
+
+# A kind of label is a function from a random generator and a row count to an array.
+def index(*shape, classes=3):
+    return lambda rng, rows: rng.integers(0, classes, (rows, *shape))
+
+
+def one_hot(*shape, classes=3):
+    return lambda rng, rows: np.eye(classes)[index(*shape, classes=classes)(rng, rows)]
+
+
+def real(*shape):
+    return lambda rng, rows: rng.standard_normal((rows, *shape))
+
+
+@dataclass
+class Case:
+    inputs: dict  # the shape of each input, by name
+    network: Callable  # from the inputs to the output, or to a list of outputs
+    labels: dict = field(default_factory=lambda: {"y": index()})  # if empty, x is the target
+    loss: object = "sparse_categorical_crossentropy"
+    loss_weights: list | None = None
+    metrics: Callable = list
+    optimizer: Callable = lambda: O.SGD(0.1)
+    callbacks: Callable = list
+    renamed: dict = field(default_factory=dict)  # Keras's log names to Lockstep's
+    epochs: int = 3
+    batch: int = 6
+
+
+def chain(*layers):
+    def network(h):
+        for layer in layers:
+            h = layer(h)
+        return h
+    return network
+
+
+def classifier(shape, *layers, **options):
+    """The layers, then a flattening and a softmax over three classes."""
+    head = L.Flatten(), L.Dense(3, "softmax", name="p")
+    return Case({"x": shape}, chain(*layers, *head), **options)
+
+
+def mlp(**options):
+    return classifier((5,), L.Dense(4, "tanh", name="a"), **options)
+
+
+def predictor(shape, units, activation, labels, loss, **options):
+    network = chain(L.Dense(4, "tanh", name="a"), L.Dense(units, activation, name="p"))
+    return Case({"x": shape}, network, {"y": labels}, loss, **options)
+
+
+def activated(name):
+    """The activation in a layer, and on its own."""
+    def both(x):
+        apart = L.Activation(name)(L.Dense(4, name="b")(x * 2))
+        return L.Concatenate()([L.Dense(4, name, name="a")(x), apart])
+    return classifier((5,), both, optimizer=lambda: O.SGD(0.3))
+
+
+def with_index_labels(metric, name):
+    """Keras's precision and recall take one-hot labels only."""
+    class Indexed(metric):
+        def update_state(self, label, p, sample_weight=None):
+            super().update_state(ops.one_hot(ops.cast(ops.reshape(label, [-1]), "int32"), 3), p)
+    return Indexed(name=name)
+
+
+def arithmetic(x):
+    a, b = L.Dense(4, "tanh", name="a")(x), L.Dense(4, "sigmoid", name="b")(x)
+    mixed = (a * b - a / (b + 1) + 0.5) * 1.5 + (-a - 0.25) / 2
+    return L.Dense(3, "softmax", name="p")(mixed)
+
+
+def functions(x):
+    a, b = L.Dense(4, name="a")(x), L.Dense(4, "softplus", name="b")(x)
+    parts = [ops.square(a), ops.sqrt(b), ops.exp(-b), ops.log(b + 0.1), ops.abs(a),
+             ops.power(b, 1.5), ops.clip(a, -0.5, 0.7)]
+    return L.Dense(3, "softmax", name="p")(ops.concatenate(parts, -1))
+
+
+def reductions(x):
+    a = L.Dense(4, "tanh", name="a")(x)
+    centred = a - ops.mean(a, (1, 2), keepdims=True)
+    parts = [ops.mean(ops.square(centred), (1, 3)), ops.sum(ops.mean(a, -1), -1),
+             ops.mean(a, (1, 2)) * ops.mean(a, (1, 2, 3))[:, None] + ops.sum(a, (1, 2, 3))[:, None] / 24]
+    return L.Dense(3, "softmax", name="p")(ops.concatenate(parts, -1))
+
+
+def choices(x):
+    a, b = L.Dense(4, name="a")(x), L.Dense(4, name="b")(x)
+    chosen = ops.where(a > b, a, b * 0.5) + ops.cast(a > 0.1, "float32") * b
+    return L.Dense(3, "softmax", name="p")(chosen + L.Lambda(ops.stop_gradient)(a) * b)
+
+
+def residual(x):
+    a = L.Conv2D(3, 3, padding="same", activation="relu", name="a")(x)
+    b = L.BatchNormalization(name="norm")(L.Conv2D(3, 3, padding="same", use_bias=False, name="b")(a))
+    joined = L.Concatenate()([L.ReLU()(a + b), a, x])
+    return L.Dense(3, "softmax", name="p")(L.GlobalAveragePooling2D()(joined))
+
+
+def two_heads(x, extra):
+    a = L.Dense(4, "tanh", name="a")(L.Concatenate()([x, extra]))
+    return [L.Dense(3, "softmax", name="p")(a), L.Dense(2, name="q")(a)]
+
+
+def two_blocks(x):
+    for block in "first", "second":
+        x = x + L.Dense(5, name=block + ".back")(L.Dense(3, "tanh", name=block + ".inner")(x))
+    return L.Dense(3, "softmax", name="p")(x)
+
+
+SIGNAL, IMAGE, VOLUME = (9, 2), (7, 6, 2), (3, 4, 5, 1)
+SPARSE = "sparse_categorical_crossentropy"
+
+LAYERS = {
+    "DenseLayers": classifier((2, 3), L.Dense(5, "tanh", name="a"), L.Dense(4, use_bias=False, name="b")),
+    "Conv1dValid": classifier(SIGNAL, L.Conv1D(3, 3, activation="relu", name="a"), L.Conv1D(2, 2, 2, name="b")),
+    "Conv1dSame": classifier(SIGNAL, L.Conv1D(3, 4, padding="same", activation="tanh", name="a"),
+                             L.Conv1D(2, 4, 2, "same", name="b")),
+    "Conv1dDilated": classifier(SIGNAL, L.Conv1D(3, 2, padding="same", dilation_rate=3, name="a"),
+                                L.Conv1D(2, 3, dilation_rate=2, activation="tanh", name="b")),
+    "Conv1dOneChannel": classifier((12, 1), L.Conv1D(17, 3, activation="relu", name="a")),
+    "Conv2dValid": classifier(IMAGE, L.Conv2D(3, 3, activation="relu", name="a"),
+                              L.Conv2D(2, (2, 1), use_bias=False, name="b")),
+    "Conv2dEvenSame": classifier(IMAGE, L.Conv2D(3, 2, padding="same", activation="tanh", name="a"),
+                                 L.Conv2D(2, (4, 3), padding="same", name="b")),
+    "Conv2dUnevenStrides": classifier(IMAGE, L.Conv2D(3, 1, activation="tanh", name="a"),
+                                      L.Conv2D(3, (4, 3), (2, 1), "same", name="b"),
+                                      L.Conv2D(2, (1, 2), (2, 3), name="c")),
+    "Conv2dDilated": classifier(IMAGE, L.Conv2D(3, 2, padding="same", dilation_rate=(3, 2), name="a"),
+                                L.Conv2D(2, (3, 2), dilation_rate=2, activation="tanh", name="b")),
+    "Conv2dWide": classifier((5, 4, 1), L.Conv2D(18, 3, padding="same", activation="relu", name="a"),
+                             L.MaxPooling2D(), L.Conv2D(17, 2, activation="relu", name="b")),
+    "MaxPool1d": classifier(SIGNAL, L.Dense(3, name="a"), L.MaxPooling1D(3, 2, "same"), L.MaxPooling1D(2)),
+    "MaxPool2d": classifier(IMAGE, L.Dense(3, name="a"), L.MaxPooling2D((2, 3), (1, 2), "same"), L.MaxPooling2D()),
+    "MaxPool3d": classifier(VOLUME, L.Dense(2, name="a"), L.MaxPooling3D((1, 2, 2))),
+    "AveragePool1d": classifier(SIGNAL, L.Dense(3, name="a"), L.AveragePooling1D(2, padding="same"),
+                                L.AveragePooling1D(3, 1)),
+    "AveragePool2d": classifier(IMAGE, L.Dense(3, name="a"), L.AveragePooling2D((4, 3), (1, 2), "same"),
+                                L.AveragePooling2D(2)),
+    "AveragePool3d": classifier(VOLUME, L.Dense(2, name="a"), L.AveragePooling3D(2, padding="same")),
+    "GlobalAverage": classifier(IMAGE, L.Dense(3, "tanh", name="a"), L.GlobalAveragePooling2D()),
+    "GlobalMax": classifier(SIGNAL, L.Dense(3, name="a"), L.GlobalMaxPooling1D()),
+    "NormOfRows": classifier((5,), L.Dense(4, use_bias=False, name="a"), L.BatchNormalization(name="norm"), L.ReLU(),
+                             L.BatchNormalization(momentum=0.0, name="again")),
+    "NormOfImages": classifier(IMAGE, L.Conv2D(3, 3, activation="relu", name="a"),
+                               L.BatchNormalization(momentum=0.8, epsilon=0.05, name="norm")),
+    # The last batch has one row: its variance is 0, and most replicas get nothing.
+    "NormOfOneRow": classifier((5,), L.Dense(4, "tanh", name="a"),
+                               L.BatchNormalization(momentum=0.9, epsilon=0.1, name="norm"), batch=7),
+    "FrozenLayers": classifier((5,), L.Dense(4, "tanh", name="a"),
+                               L.Dense(4, kernel_regularizer=R.L2(0.1), activity_regularizer=R.L1(0.05),
+                                       trainable=False, name="b"),
+                               L.BatchNormalization(trainable=False, name="norm")),
+    "Reshaped": classifier((12,), L.Rescaling(0.5, -0.25), L.Dense(12, name="a"), L.Reshape((-1, 3)),
+                           L.Dense(2, "tanh", name="b"), L.Rescaling(3.0)),
+    # Dropout's draws differ, so the rate is next to nothing and only inference is compared.
+    "DropoutInInference": classifier((5,), L.Dense(4, name="a"), L.BatchNormalization(momentum=0.5, name="norm"),
+                                     L.Dropout(0.5), optimizer=lambda: O.SGD(1e-12)),
+    "TwoBlocks": Case({"x": (5,)}, two_blocks),
+}
+
+ACTIVATIONS = {
+    "With" + name.title().replace("_", ""): activated(name)
+    for name in "relu leaky_relu elu gelu silu tanh sigmoid softmax softplus".split()
+}
+
+REGULARIZERS = {
+    "WeightPenalties": classifier(SIGNAL, L.Conv1D(2, 3, kernel_regularizer=R.L1(0.03), name="a"),
+                                  L.Dense(3, kernel_regularizer=R.L2(0.05), name="b"),
+                                  L.Dense(2, kernel_regularizer=R.L1L2(0.01, 0.02), name="c")),
+    "ActivityPenalties": classifier(IMAGE, L.Conv2D(2, 3, activation="relu", activity_regularizer=R.L1(0.01), name="a"),
+                                    L.Dense(3, "tanh", activity_regularizer=R.L2(0.02), name="b"),
+                                    L.Dense(2, activity_regularizer=R.L1L2(0.005, 0.01), name="c")),
+}
+
+EXPRESSIONS = {
+    "Arithmetic": Case({"x": (5,)}, arithmetic),
+    "Functions": Case({"x": (5,)}, functions),
+    "Reductions": Case({"x": (2, 3, 2)}, reductions),
+    "Choices": Case({"x": (5,)}, choices),
+    "Residual": Case({"x": IMAGE}, residual),
+}
+
+LOSSES = {
+    "SparseLoss": predictor((5,), 3, "softmax", index(), SPARSE, metrics=lambda: [
+        "accuracy", M.SparseTopKCategoricalAccuracy(2, name="top2"),
+        with_index_labels(M.Precision, "precision"), with_index_labels(M.Recall, "recall"),
+        M.MeanMetricWrapper(lambda _, p: ops.mean(ops.square(p), -1), name="sharpness")]),
+    "SparseLossOfPositions": predictor((4, 2), 3, "softmax", index(4), SPARSE, metrics=lambda: ["accuracy"]),
+    "CategoricalLoss": predictor((5,), 3, "softmax", one_hot(), "categorical_crossentropy", metrics=lambda: [
+        "accuracy", M.TopKCategoricalAccuracy(2, name="top2"), M.Precision(name="precision"), M.Recall(name="recall")]),
+    "BinaryLoss": predictor((5,), 1, "sigmoid", index(classes=2), "binary_crossentropy", metrics=lambda: [
+        "accuracy", M.Precision(name="precision"), M.Recall(name="recall")]),
+    "BinaryLossOfMany": predictor((5,), 4, "sigmoid", index(4, classes=2), "binary_crossentropy", metrics=lambda: [
+        M.Precision(name="precision"), M.Recall(name="recall")]),
+    "SquaredError": predictor((3, 2), 2, None, real(3, 2), "mse", metrics=lambda: ["mae"]),
+    "AbsoluteError": predictor((5,), 1, None, real(), "mae", metrics=lambda: ["mse"]),
+    # Logits this far apart tell a loss on the logits from one on clipped probabilities.
+    "Overconfident": Case({"x": (5,)}, chain(L.Dense(3, name="a"), L.Rescaling(30.0), L.Activation("softmax")),
+                          optimizer=lambda: O.SGD(1e-3)),
+    "SummedReconstruction": Case({"x": (4, 3)}, chain(L.Flatten(), L.Dense(3, "tanh", name="a"), L.Dense(12, name="b"),
+                                                      L.Reshape((4, 3))),
+                                 {}, lambda x, p: ops.sum(keras.losses.mean_squared_error(x, p), -1)),
+    "TwoHeads": Case({"x": (3,), "extra": (2,)}, two_heads, {"y": index(), "z": real(2)}, [SPARSE, "mse"], [1, 0.25],
+                     renamed={"p_loss": "kind", "q_loss": "size"}),
+}
+
+OPTIMIZERS = {
+    "SgdMomentum": mlp(optimizer=lambda: O.SGD(0.05, 0.9)),
+    "SgdNesterov": mlp(optimizer=lambda: O.SGD(0.05, 0.8, nesterov=True)),
+    "SgdDecay": mlp(optimizer=lambda: O.SGD(O.schedules.InverseTimeDecay(0.1, 1, 0.2), 0.9, nesterov=True)),
+    "SgdClipNorm": mlp(optimizer=lambda: O.SGD(0.1, 0.5, clipnorm=0.3)),
+    "SgdGlobalClipNorm": classifier((5,), L.Dense(4, "tanh", kernel_regularizer=R.L2(0.1), name="a"),
+                                    optimizer=lambda: O.SGD(0.1, global_clipnorm=0.5)),
+    "SgdClipValue": mlp(optimizer=lambda: O.SGD(0.1, clipvalue=0.05)),
+    "AdamDefaults": mlp(optimizer=O.Adam),
+    "AdamTuned": mlp(optimizer=lambda: O.Adam(0.02, 0.7, 0.9, 0.01)),
+    "AdamClipNorm": mlp(optimizer=lambda: O.Adam(0.02, clipnorm=0.2)),
+    "AdamGlobalClipNorm": mlp(optimizer=lambda: O.Adam(0.02, global_clipnorm=0.3)),
+    "AdamClipValue": mlp(optimizer=lambda: O.Adam(0.02, clipvalue=0.05)),
+}
+
+# The labels are random, so the validation loss soon rises and the callbacks act.
+CALLBACKS = {
+    "Scheduled": mlp(optimizer=lambda: O.SGD(0.1, 0.9), callbacks=lambda: [
+        callbacks.LearningRateScheduler(lambda epoch, rate: rate * 0.8 / (1 + epoch))]),
+    "Plateau": mlp(optimizer=lambda: O.Adam(0.1), epochs=12, batch=22, callbacks=lambda: [
+        callbacks.ReduceLROnPlateau(factor=0.5, patience=2, min_lr=0.02)]),
+    "StoppedEarly": classifier((5,), L.Dense(4, "tanh", name="a"), L.BatchNormalization(momentum=0.5, name="norm"),
+                               optimizer=lambda: O.Adam(0.05), epochs=20, batch=11, callbacks=lambda: [
+        callbacks.EarlyStopping(patience=3, min_delta=0.001, restore_best_weights=True)]),
+}
+
+CASES = LAYERS | ACTIVATIONS | REGULARIZERS | EXPRESSIONS | LOSSES | OPTIMIZERS | CALLBACKS

@@ -1,0 +1,142 @@
+package dev.lockstep.tests.keras;
+
+import static dev.lockstep.tests.harness.Closeness.assertClose;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.tests.harness.Checkout;
+import dev.lockstep.tests.harness.Compilation;
+import dev.lockstep.tests.harness.Floats;
+import dev.lockstep.tests.harness.GeneratedTrainer;
+import dev.lockstep.tests.harness.History;
+import dev.lockstep.tests.harness.Javac;
+import dev.lockstep.tests.harness.Numpy;
+import dev.lockstep.tests.harness.Outcome;
+import dev.lockstep.tests.harness.Safetensors;
+import dev.lockstep.tests.harness.Scratch;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/**
+ * A model of {@code src/test/resources/keras}, and what {@code bench/record_keras.py} recorded of
+ * its twin in Keras. Any device can be held to it.
+ */
+public final class KerasCase {
+  private static final double TOLERANCE = 1e-4;
+  private static final String FOLDER = "tests/src/test/resources/keras";
+  private static final Pattern MODEL = Pattern.compile("(?s)@Mirrored.*?abstract class (\\w+)");
+
+  private final String name;
+  private final GeneratedTrainer trainer;
+  private final Map<String, Floats> recorded;
+
+  private KerasCase(String name, GeneratedTrainer trainer) {
+    this.name = name;
+    this.trainer = trainer;
+    this.recorded = Safetensors.read(Checkout.path(FOLDER + "/recorded/" + name + ".safetensors"));
+  }
+
+  /** Every case. They are compiled once for each JVM. */
+  public static List<KerasCase> all() {
+    return Compiled.CASES;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public GeneratedTrainer trainer() {
+    return trainer;
+  }
+
+  /** Checks the model in this JVM, with options such as {@code --device cuda --replicas 2}. */
+  public void check(Object... options) {
+    List<String> words = List.of(options).stream().map(Object::toString).toList();
+    checkWith(arguments -> trainer.run(arguments, words));
+  }
+
+  /** Checks {@code train}, {@code evaluate} and {@code predict}, as run by {@code commandLine}. */
+  public void checkWith(Function<List<Object>, Outcome> commandLine) {
+    Path folder = Scratch.folder();
+    Path run = folder.resolve("run");
+    Path validation = Numpy.writeNpz(folder.resolve("validation.npz"), group("validation"));
+
+    commandLine.apply(training(folder, validation, run)).orFail();
+    checkHistory(History.read(run));
+    assertClose(Safetensors.read(run), group("final"), TOLERANCE);
+
+    Outcome scores =
+        commandLine.apply(List.of("evaluate", "--model", run, "--data", validation, "--json"));
+    group("evaluate")
+        .forEach(
+            (key, score) ->
+                assertClose("evaluated " + key, scores.number(key), score.values()[0], TOLERANCE));
+
+    Floats expected = group("predict").get("output");
+    if (expected != null) {
+      Path out = folder.resolve("predictions.npy");
+      commandLine
+          .apply(List.of("predict", "--model", run, "--data", validation, "--out", out))
+          .orFail();
+      assertClose("the predictions", Numpy.readNpy(out), expected, TOLERANCE);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+
+  private List<Object> training(Path folder, Path validation, Path run) {
+    return List.of(
+        "train",
+        "--no-shuffle",
+        "--data=" + Numpy.writeNpz(folder.resolve("train.npz"), group("train")),
+        "--validation=" + validation,
+        "--init=" + Safetensors.write(folder.resolve("initial.safetensors"), group("initial")),
+        "--epochs=" + setting("epochs"),
+        "--batch=" + setting("batch"),
+        "--out=" + run);
+  }
+
+  private void checkHistory(History history) {
+    Map<String, Floats> columns = group("history");
+    assertThat(columns).containsKey("val_loss");
+    columns.forEach(
+        (column, expected) -> {
+          double[] logged = history.column(column);
+          assertClose(column, Floats.of(i -> logged[i], logged.length), expected, TOLERANCE);
+        });
+  }
+
+  private int setting(String key) {
+    return (int) group("settings").get(key).values()[0];
+  }
+
+  private Map<String, Floats> group(String group) {
+    Map<String, Floats> members = new TreeMap<>();
+    recorded.forEach(
+        (key, array) -> {
+          if (key.startsWith(group + "/")) {
+            members.put(key.substring(group.length() + 1), array);
+          }
+        });
+    return members;
+  }
+
+  private static final class Compiled {
+    static final List<KerasCase> CASES = compile();
+
+    private static List<KerasCase> compile() {
+      List<String> sources = Checkout.sources(FOLDER);
+      Compilation compiled = new Javac().run(sources).orFail();
+      return sources.stream()
+          .flatMap(source -> MODEL.matcher(source).results())
+          .map(model -> new KerasCase(model.group(1), compiled.trainer(model.group(1))))
+          .toList();
+    }
+  }
+}
