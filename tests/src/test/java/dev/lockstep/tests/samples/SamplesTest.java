@@ -1,0 +1,117 @@
+package dev.lockstep.tests.samples;
+
+import static dev.lockstep.tests.harness.Closeness.assertClose;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.tests.harness.Checkout;
+import dev.lockstep.tests.harness.Compilation;
+import dev.lockstep.tests.harness.History;
+import dev.lockstep.tests.harness.Javac;
+import dev.lockstep.tests.harness.Outcome;
+import dev.lockstep.tests.harness.Scratch;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each sample is the network that the peers are timed on, and learns its own generator's data. */
+class SamplesTest {
+  private static Compilation samples;
+
+  private final Path folder = Scratch.folder();
+  private final Path run = folder.resolve("run");
+
+  @BeforeAll
+  static void compile() {
+    Path blocks = new Javac().run(Checkout.sources("samples/protein-blocks")).orFail().jar();
+    List<String> sources =
+        Stream.of("digits", "fashion-cnn", "topk-mlp", "residue-conv1d", "protein-vae")
+            .flatMap(sample -> Checkout.sources("samples/" + sample).stream())
+            .toList();
+    samples =
+        new Javac()
+            .against(blocks, Checkout.path("samples/digits/src/main/resources"))
+            .run(sources)
+            .orFail();
+  }
+
+  /** The counts are those that Keras and PyTorch print in {@code bench/peers.py}. */
+  @ParameterizedTest
+  @CsvSource({
+    "FashionCnn, bench, 3274634",
+    "TopkMlp, bench --set FEATURES=1024 --set CLASSES=100, 4785252",
+    "ResidueConv1d, bench, 1813266"
+  })
+  void benchRunsThePeersNetwork(String model, String command, int parameters) {
+    Outcome bench = samples.trainer(model).run(List.of(command.split(" ", -1)), "--json");
+
+    assertThat(bench.number("parameters")).isEqualTo(parameters);
+    assertThat(bench.number("samples_per_second")).isPositive();
+  }
+
+  @Test
+  void fashionCnnLearnsFromIdxFiles() {
+    samples.call("FashionData", "write", folder, 400);
+    Path images = folder.resolve("stripes-images-idx3-ubyte.gz");
+
+    History history =
+        train("FashionCnn", images, "--epochs=3", "--batch=32", "--validation-split=0.2");
+
+    assertThat(history.last("val_accuracy")).isGreaterThan(0.9);
+  }
+
+  @Test
+  void topkMlpRanksTheRightClassHigh() {
+    Path data = folder.resolve("rows.csv");
+    samples.call("TopkData", "write", data, 1600, 64, 100);
+
+    History history = train("TopkMlp", data, "--epochs=4");
+
+    // Guessing scores 0.1.
+    assertThat(history.last("val_top10")).isGreaterThan(0.6);
+  }
+
+  @Test
+  void residueConv1dLearnsFromATextColumnAndOneHotLabels() {
+    Path data = folder.resolve("residues.csv");
+    samples.call("ResidueData", "write", data, 1000);
+
+    History history = train("ResidueConv1d", data, "--epochs=8", "--set=NEURONS=30");
+
+    assertThat(history.last("val_accuracy")).isGreaterThan(0.9);
+    assertThat(history.last("val_precision")).isGreaterThan(0.9);
+  }
+
+  @Test
+  void proteinVaeLearnsAndLogsReconstructionAndKlApart() {
+    int length = 40;
+    Path data = folder.resolve("sequences.npy");
+    samples.call("ProteinData", "write", data, 1000, length);
+
+    History history =
+        train(
+            "ProteinVae",
+            data,
+            "--epochs=10",
+            "--batch=32",
+            "--set=LENGTH=" + length,
+            "--set=LATENT=8",
+            "--set=RATE=0.003");
+
+    // Blind to the latent code, a decoder pays about 2.2 at each position for eight families.
+    assertThat(history.last("val_reconstruction")).isLessThan(1.2 * length);
+    assertThat(history.last("val_kl")).isGreaterThan(1);
+    for (String prefix : List.of("", "val_")) {
+      double sum = history.last(prefix + "reconstruction") + history.last(prefix + "kl");
+      assertClose(prefix + "loss", history.last(prefix + "loss"), sum, 1e-4);
+    }
+  }
+
+  private History train(String model, Path data, String... options) {
+    samples.trainer(model).run("train", "--data", data, "--out", run, List.of(options)).orFail();
+    return History.read(run);
+  }
+}
