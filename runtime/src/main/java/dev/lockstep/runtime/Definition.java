@@ -1,0 +1,146 @@
+package dev.lockstep.runtime;
+
+import dev.lockstep.Precision;
+import dev.lockstep.kernels.Step;
+import dev.lockstep.kernels.Values;
+import dev.lockstep.runtime.internal.cli.Main;
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.bind.Origin;
+import dev.lockstep.runtime.internal.setup.Blueprint;
+import dev.lockstep.runtime.internal.setup.Hyper;
+import dev.lockstep.runtime.internal.training.Hook;
+import dev.lockstep.runtime.spi.Port;
+import dev.lockstep.runtime.spi.Recipe;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a generated trainer describes its model. It is not meant for hand-written code.
+ *
+ * @param <M> the model
+ */
+public final class Definition<M> {
+  /** A {@link dev.lockstep.Source} method. */
+  @FunctionalInterface
+  public interface Source {
+    /** The data at {@code path}. */
+    Dataset open(Path path) throws Exception;
+  }
+
+  /** A {@link dev.lockstep.Schedule} method. */
+  @FunctionalInterface
+  public interface Schedule<M> {
+    /** The learning rate of an epoch, given the current one. */
+    double rate(int epoch, double rate, Run<M> run) throws Exception;
+  }
+
+  private final Class<M> model;
+  private final Step.Factory replica;
+  private final Function<Values, List<Port>> ports;
+  private final Function<Values, Recipe> recipe;
+  private final List<Hyper> hypers = new ArrayList<>();
+  private final Set<String> maximized = new HashSet<>();
+  private final List<Hook> hooks = new ArrayList<>();
+  private Precision precision = Precision.FLOAT32;
+  private String data = "";
+  private @Nullable Function<Path, Origin> source;
+
+  /** {@code ports} may be called while a size is unknown, and then reads it as 0. */
+  public Definition(
+      Class<M> model,
+      Step.Factory replica,
+      Function<Values, List<Port>> ports,
+      Function<Values, Recipe> recipe) {
+    this.model = model;
+    this.replica = replica;
+    this.ports = ports;
+    this.recipe = recipe;
+  }
+
+  /** Declares the hyperparameters, and the sizes that come from the data. */
+  @SafeVarargs
+  public final Definition<M> hypers(HyperKey<M>... keys) {
+    for (HyperKey<M> key : keys) {
+      hypers.add(key.hyper);
+    }
+    return this;
+  }
+
+  /** Declares the metrics of which more is better. */
+  @SafeVarargs
+  public final Definition<M> maximize(MetricKey<M>... keys) {
+    for (MetricKey<M> key : keys) {
+      maximized.add(key.name());
+    }
+    return this;
+  }
+
+  /** Sets the default precision. */
+  public Definition<M> precision(Precision format) {
+    precision = format;
+    return this;
+  }
+
+  /** Sets the default training data. */
+  public Definition<M> data(String name) {
+    data = name;
+    return this;
+  }
+
+  /** Replaces the built-in readers. */
+  public Definition<M> source(Source method) {
+    source = path -> open(method, path);
+    return this;
+  }
+
+  /** Adds a method that runs before each epoch. */
+  public Definition<M> schedule(Schedule<M> method) {
+    hooks.add(UserCallbacks.before(method));
+    return this;
+  }
+
+  /** Adds a method that runs after each epoch. */
+  public Definition<M> onEpochEnd(Callback<M> method) {
+    hooks.add(UserCallbacks.after(method));
+    return this;
+  }
+
+  /** Runs the command line, and returns its exit code. */
+  public int run(PrintStream out, PrintStream err, String... args) {
+    return Main.run(blueprint(), hooks(), out, err, args);
+  }
+
+  Blueprint blueprint() {
+    return new Blueprint(model, replica, hypers, ports, recipe, maximized, precision, data, source);
+  }
+
+  List<Hook> hooks() {
+    return List.copyOf(hooks);
+  }
+
+  private static Origin open(Source method, Path path) {
+    try {
+      return Datasets.origin(
+          Objects.requireNonNull(method.open(path), "the @Source method returned null"));
+    } catch (DataException e) {
+      throw new BadDataException(String.valueOf(e.getMessage()), e);
+    } catch (IOException e) {
+      throw BadDataException.unreadable(path, e);
+    } catch (UncheckedIOException e) {
+      throw BadDataException.unreadable(path, Objects.requireNonNull(e.getCause()));
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IllegalStateException("the @Source method failed: " + e, e);
+    }
+  }
+}

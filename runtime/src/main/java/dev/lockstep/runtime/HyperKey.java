@@ -1,0 +1,68 @@
+package dev.lockstep.runtime;
+
+import dev.lockstep.runtime.internal.setup.Hyper;
+
+/**
+ * Names a hyperparameter or a size of the model {@code M}, whose value {@link Run} gives. The
+ * generated trainer has one constant for each, such as {@code VaeTrainer.RATE}.
+ *
+ * @param <M> the model
+ */
+public abstract sealed class HyperKey<M> {
+  final Hyper hyper;
+
+  private HyperKey(Hyper hyper) {
+    this.hyper = hyper;
+  }
+
+  /** For generated trainers: {@code FEATURES} or {@code CLASSES}. */
+  public static <M> OfInt<M> ofSize(String name) {
+    return new OfInt<>(new Hyper(name, Hyper.Type.SIZE, 0));
+  }
+
+  /** For generated trainers. */
+  public static <M> OfInt<M> ofInt(String name, int initial) {
+    return new OfInt<>(new Hyper(name, Hyper.Type.INT, initial));
+  }
+
+  /** For generated trainers. */
+  public static <M> OfDouble<M> ofDouble(String name, double initial) {
+    return new OfDouble<>(new Hyper(name, Hyper.Type.DOUBLE, initial));
+  }
+
+  /** For generated trainers. */
+  public static <M> OfBoolean<M> ofBoolean(String name, boolean initial) {
+    return new OfBoolean<>(new Hyper(name, Hyper.Type.BOOLEAN, initial ? 1 : 0));
+  }
+
+  /** The name that {@code --set} and {@link Settings#set} take, such as {@code encoder.LATENT}. */
+  public final String name() {
+    return hyper.name();
+  }
+
+  @Override
+  public final String toString() {
+    return name();
+  }
+
+  /** The key of an {@code int}. */
+  public static final class OfInt<M> extends HyperKey<M> {
+    private OfInt(Hyper hyper) {
+      super(hyper);
+    }
+  }
+
+  /** The key of a {@code double}. */
+  public static final class OfDouble<M> extends HyperKey<M> {
+    private OfDouble(Hyper hyper) {
+      super(hyper);
+    }
+  }
+
+  /** The key of a {@code boolean}. */
+  public static final class OfBoolean<M> extends HyperKey<M> {
+    private OfBoolean(Hyper hyper) {
+      super(hyper);
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package dev.lockstep.runtime;
+
+import dev.lockstep.kernels.internal.replicas.NonFiniteException;
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.bind.Origin;
+import dev.lockstep.runtime.internal.session.Session;
+import dev.lockstep.runtime.internal.training.Fit;
+import dev.lockstep.runtime.internal.training.Hook;
+import dev.lockstep.runtime.internal.training.Pass;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Trains and applies one model. The generated subclass adds {@code open}, {@code load}, the keys,
+ * and {@code predict} for arrays.
+ *
+ * <p>A trainer owns its threads and its native memory until it is closed, and shares nothing with
+ * other trainers. Any thread may use it; calls take turns.
+ *
+ * <p>Its methods throw {@link DataException} for bad data, {@link DivergedException} once training
+ * has diverged, {@link IllegalArgumentException} for a setting or a stored file that cannot be
+ * used, and {@link IllegalStateException} once it is closed.
+ *
+ * @param <M> the model
+ */
+public abstract class Trainer<M> implements AutoCloseable {
+  private final Session session;
+  private final List<Hook> hooks;
+  private final Object lock = new Object();
+  private volatile @Nullable Thread fitting;
+  private boolean closed;
+
+  /** Starts with new weights. */
+  protected Trainer(Definition<M> definition, Settings settings) {
+    hooks = new ArrayList<>(definition.hooks());
+    session = Session.open(definition.blueprint(), settings.options(), settings.observer());
+    if (session.intake().isSized()) {
+      session.start();
+    }
+  }
+
+  /** Starts with a saved run. */
+  protected Trainer(Definition<M> definition, Settings settings, Path run) {
+    hooks = new ArrayList<>(definition.hooks());
+    session = Session.load(definition.blueprint(), settings.options(), settings.observer(), run);
+  }
+
+  /** Trains on the data that {@code @Fit} names, as {@link #fit(Dataset)} does. */
+  public final List<Scores<M>> fit() {
+    return runFit(() -> session.intake().locate(null), null);
+  }
+
+  /**
+   * Trains for the set number of epochs, with the validation split and the callbacks. A later fit
+   * goes on from the same weights, optimizer state and learning rate.
+   *
+   * @return the scores of each epoch
+   */
+  public final List<Scores<M>> fit(Dataset data) {
+    return runFit(() -> Datasets.origin(data), null);
+  }
+
+  /** Trains on all of {@code data}, and validates on {@code validation} in place of a split. */
+  public final List<Scores<M>> fit(Dataset data, Dataset validation) {
+    return runFit(() -> Datasets.origin(data), validation);
+  }
+
+  /** Adds a callback to those of the model, for every later fit. */
+  public final void onEpochEnd(Callback<M> callback) {
+    use(() -> hooks.add(UserCallbacks.after(callback)));
+  }
+
+  /**
+   * The batches of one pass over all of {@code data}, for a loop of your own. Each iteration has a
+   * new order, that of the epoch which a fit would run next.
+   */
+  public final Iterable<Batch<M>> batches(Dataset data) {
+    Examples examples = use(() -> session.intake().read(Datasets.origin(data)));
+    return () -> {
+      Pass pass = use(() -> Pass.next(session.engine(), examples));
+      return LongStream.range(pass.first(), pass.end())
+          .mapToObj(step -> new Batch<M>(pass, step))
+          .iterator();
+    };
+  }
+
+  /**
+   * Takes one training step. No callback runs.
+   *
+   * @return the batch's scores, from before the update
+   */
+  public final Scores<M> step(Batch<M> batch) {
+    refuseDuringFit("train");
+    return use(() -> new Scores<>(session.step(batch.pass, batch.step)));
+  }
+
+  /** The learning rate of the next step. */
+  public final double learningRate() {
+    return use(() -> session.engine().learningRate());
+  }
+
+  /** Changes the learning rate. */
+  public final void setLearningRate(double rate) {
+    run(() -> session.engine().setLearningRate(rate));
+  }
+
+  /** The losses and metrics on {@code data}, in inference mode. */
+  public final Scores<M> evaluate(Dataset data) {
+    return use(() -> new Scores<>(session.evaluate(Datasets.origin(data))));
+  }
+
+  /** Writes the outputs for {@code data}, in order, to a {@code .csv} or {@code .npy} file. */
+  public final void predict(Dataset data, Path file) {
+    use(() -> session.predict(Datasets.origin(data), file));
+  }
+
+  /**
+   * Writes the current weights, {@code model.json} and the history. A run that this trainer did not
+   * save is replaced only with {@link Settings#overwrite}.
+   */
+  public final void save(Path folder) {
+    run(() -> session.save(folder));
+  }
+
+  /** Stops the threads and frees the memory. Closing again does nothing. */
+  @Override
+  public final void close() {
+    refuseDuringFit("close");
+    synchronized (lock) {
+      if (!closed) {
+        closed = true;
+        session.close();
+      }
+    }
+  }
+
+  /** One array for each output, given one for each input. */
+  protected final float[][] outputs(float[]... inputs) {
+    return use(() -> session.predict(inputs));
+  }
+
+  private List<Scores<M>> runFit(Supplier<Origin> data, @Nullable Dataset validation) {
+    refuseDuringFit("fit");
+    return use(
+        () -> {
+          Origin heldOut = validation == null ? null : Datasets.origin(validation);
+          Fit fit = session.prepare(data.get(), heldOut, hooks);
+          fitting = Thread.currentThread();
+          try {
+            fit.run(() -> {});
+          } finally {
+            fitting = null;
+          }
+          return fit.history().stream().map(Scores<M>::new).toList();
+        });
+  }
+
+  /** Another thread is refused too, since a callback may be waiting for it. */
+  private void refuseDuringFit(String verb) {
+    Thread thread = fitting;
+    if (thread != null) {
+      throw new IllegalStateException(
+          thread.equals(Thread.currentThread())
+              ? "a callback cannot " + verb + " its own trainer; call run.stop() to end the fit"
+              : "cannot "
+                  + verb
+                  + " a trainer during its fit; interrupt the thread '"
+                  + thread.getName()
+                  + "', or call run.stop() in a callback");
+    }
+  }
+
+  private void run(Runnable work) {
+    use(
+        () -> {
+          work.run();
+          return this;
+        });
+  }
+
+  private <T> T use(Supplier<T> work) {
+    synchronized (lock) {
+      if (closed) {
+        throw new IllegalStateException(getClass().getSimpleName() + " is closed");
+      }
+      try {
+        return work.get();
+      } catch (BadDataException e) {
+        throw new DataException(e);
+      } catch (NonFiniteException e) {
+        throw new DivergedException(e);
+      }
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package dev.lockstep.runtime.internal.cli;
+
+import dev.lockstep.Precision;
+import dev.lockstep.kernels.internal.replicas.Request;
+import dev.lockstep.runtime.internal.setup.Blueprint;
+import dev.lockstep.runtime.internal.setup.Hyperparameters;
+import dev.lockstep.runtime.internal.setup.UsageException;
+import java.io.PrintStream;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Reads the command line. Picocli is slow to start, so it sees the chosen command alone. */
+final class Arguments {
+  private static final List<String> COMMANDS =
+      List.of("train", "evaluate", "predict", "summary", "bench");
+
+  private final Blueprint blueprint;
+  private final PrintStream out;
+
+  Arguments(Blueprint blueprint, PrintStream out) {
+    this.blueprint = blueprint;
+    this.out = out;
+  }
+
+  /** A guess, made before parsing, at whether the native libraries will be needed. */
+  static boolean startReplicas(List<String> words) {
+    return Collections.disjoint(words, List.of("summary", "help", "--help", "-h"));
+  }
+
+  /** The command to run; none if help was asked for, and has been printed. */
+  Optional<Action> parse(List<String> words) {
+    if (!words.isEmpty() && words.get(0).equals("help")) {
+      return parse(words.size() == 1 ? List.of("--help") : List.of(words.get(1), "--help"));
+    }
+    boolean named = !words.isEmpty() && !words.get(0).startsWith("-");
+    String name = named ? words.get(0) : COMMANDS.get(0);
+    Action action = action(name);
+    CommandLine parser = parser(action);
+    try {
+      parser.parseArgs(words.subList(named ? 1 : 0, words.size()).toArray(String[]::new));
+    } catch (ParameterException e) {
+      throw new UsageException(e.getMessage() + "; " + advice(e, name), e);
+    }
+    if (!action.help) {
+      return Optional.of(action);
+    }
+    if (!named) {
+      printCommands();
+    }
+    out.print(parser.getUsageMessage(CommandLine.Help.Ansi.OFF));
+    printHyperparameters();
+    return Optional.empty();
+  }
+
+  private static Action action(String name) {
+    return switch (name) {
+      case "train" -> new Train();
+      case "evaluate" -> new Evaluate();
+      case "predict" -> new Predict();
+      case "summary" -> new Summarize();
+      case "bench" -> new Bench();
+      default ->
+          throw new UsageException(
+              "there is no command '"
+                  + name
+                  + "'; the commands are "
+                  + String.join(", ", COMMANDS));
+    };
+  }
+
+  private static CommandLine parser(Action action) {
+    return new CommandLine(action)
+        .setExpandAtFiles(false)
+        .setOverwrittenOptionsAllowed(true)
+        .registerConverter(Request.Kind.class, oneOf(Request.Kind.values()))
+        .registerConverter(Precision.class, oneOf(Precision.values()));
+  }
+
+  private static <E extends Enum<E>> ITypeConverter<E> oneOf(E[] choices) {
+    return text -> {
+      List<String> names =
+          Arrays.stream(choices).map(choice -> choice.name().toLowerCase(Locale.ROOT)).toList();
+      int index = names.indexOf(text.replace('-', '_').toLowerCase(Locale.ROOT));
+      if (index < 0) {
+        throw new TypeConversionException("'" + text + "' is none of " + String.join(", ", names));
+      }
+      return choices[index];
+    };
+  }
+
+  private static String advice(ParameterException failure, String command) {
+    if (failure instanceof UnmatchedArgumentException unmatched) {
+      String word = unmatched.getUnmatched().isEmpty() ? "" : unmatched.getUnmatched().get(0);
+      if (COMMANDS.contains(word)) {
+        return "the command comes first";
+      }
+      if (!unmatched.getSuggestions().isEmpty()) {
+        return "did you mean " + String.join(" or ", unmatched.getSuggestions()) + "?";
+      }
+    }
+    return "see '" + command + " --help'";
+  }
+
+  private void printCommands() {
+    out.printf("The trainer of %s.%n%nCommands, each with its own --help:%n", blueprint.name());
+    for (String name : COMMANDS) {
+      Command command = action(name).getClass().getAnnotation(Command.class);
+      out.printf("  %-10s%s%n", name, String.join(" ", command.description()));
+    }
+    out.println();
+  }
+
+  private void printHyperparameters() {
+    var defaults = Hyperparameters.defaults(blueprint.hypers()).spelled(false);
+    if (!defaults.isEmpty()) {
+      out.printf("%nHyperparameters for --set, with their defaults:%n");
+      defaults.forEach((name, value) -> out.println("  " + name + "=" + value));
+    }
+  }
+}

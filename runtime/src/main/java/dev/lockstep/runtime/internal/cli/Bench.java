@@ -1,0 +1,61 @@
+package dev.lockstep.runtime.internal.cli;
+
+import static dev.lockstep.runtime.internal.setup.UsageException.require;
+
+import dev.lockstep.runtime.internal.console.Display;
+import dev.lockstep.runtime.internal.console.Figures;
+import dev.lockstep.runtime.internal.session.Session;
+import dev.lockstep.runtime.internal.setup.Setup;
+import dev.lockstep.runtime.internal.training.Benchmark;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "bench", description = "Time training steps on random data.")
+final class Bench extends SizedAction {
+  @Option(names = "--json", description = "Print one JSON object.")
+  boolean json;
+
+  @Option(names = "--seconds", paramLabel = "S", description = "How long to time (default: 3).")
+  double seconds = 3;
+
+  @Option(
+      names = "--warm-up",
+      paramLabel = "S",
+      description = "The longest wait for the JIT compiler to settle (default: 20).")
+  double warmUp = 20;
+
+  @Override
+  void run(Program program) {
+    require(seconds > 0 && Double.isFinite(seconds), "--seconds", "above 0", seconds);
+    require(warmUp >= 0, "--warm-up", "at least 0", warmUp);
+    try (Session session = openSized(program)) {
+      Setup setup = session.engine().setup();
+      program.display().note(Display.describe(setup));
+      Benchmark benchmark = new Benchmark(session.engine());
+      if (!benchmark.warmUp(warmUp)) {
+        program.display().warn("the JIT compiler had not settled; raise --warm-up");
+      }
+      double step = benchmark.secondsPerStep(seconds);
+      program.out().println(json ? asJson(setup, step) : asText(setup, step));
+    }
+  }
+
+  private static String asJson(Setup setup, double step) {
+    Map<String, Number> result = new LinkedHashMap<>();
+    result.put("samples_per_second", setup.batch() / step);
+    result.put("step_ms", step * 1e3);
+    result.put("parameters", setup.parameters(true));
+    result.put("batch", setup.batch());
+    result.put("replicas", setup.placement().replicas());
+    return JsonLine.of(result);
+  }
+
+  private static String asText(Setup setup, double step) {
+    return Figures.rate(setup.batch() / step)
+        + " samples per second, "
+        + String.format(Locale.ROOT, "%.3f ms per step", step * 1e3);
+  }
+}

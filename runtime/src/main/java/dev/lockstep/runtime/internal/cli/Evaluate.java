@@ -1,0 +1,27 @@
+package dev.lockstep.runtime.internal.cli;
+
+import dev.lockstep.runtime.internal.console.Figures;
+import dev.lockstep.runtime.internal.session.Session;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "evaluate", description = "Print a saved run's loss and metrics on some data.")
+final class Evaluate extends ModelAction {
+  @Option(names = "--json", description = "Print one JSON object.")
+  boolean json;
+
+  @Override
+  void run(Program program) {
+    try (Session session = load(program)) {
+      Map<String, Double> scores = session.evaluate(session.intake().locate(data));
+      scores.forEach(
+          (name, value) -> {
+            if (!Double.isFinite(value)) {
+              program.display().warn(name + " is " + value + " on this data");
+            }
+          });
+      program.out().println(json ? JsonLine.of(scores) : Figures.scores(scores));
+    }
+  }
+}

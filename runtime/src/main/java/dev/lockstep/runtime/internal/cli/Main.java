@@ -1,0 +1,77 @@
+package dev.lockstep.runtime.internal.cli;
+
+import dev.lockstep.kernels.internal.devices.Devices;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.replicas.NonFiniteException;
+import dev.lockstep.runtime.internal.console.Display;
+import dev.lockstep.runtime.internal.console.Figures;
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.setup.Blueprint;
+import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.training.Divergence;
+import dev.lockstep.runtime.internal.training.Hook;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a command, and turns what can be expected to go wrong into a message and an exit code. */
+public final class Main {
+  private static final int DONE = 0;
+  private static final int FAILED = 1;
+  private static final int BAD_INPUT = 2;
+  private static final int DIVERGED = 3;
+
+  private Main() {}
+
+  public static int run(
+      Blueprint blueprint, List<Hook> callbacks, PrintStream out, PrintStream err, String... args) {
+    Thread preloading = new Thread(Devices::preload, "lockstep-preload");
+    if (Arguments.startReplicas(List.of(args))) {
+      preloading.start();
+    }
+    try {
+      Optional<Action> action = new Arguments(blueprint, out).parse(List.of(args));
+      if (action.isPresent()) {
+        action.get().run(new Program(blueprint, callbacks, out, new Display(err)));
+      }
+      return out.checkError() ? fail(err, FAILED, "cannot write to standard output") : DONE;
+    } catch (UsageException | BadDataException e) {
+      return fail(err, BAD_INPUT, e.getMessage());
+    } catch (NonFiniteException e) {
+      return fail(err, DIVERGED, Divergence.explain(e));
+    } catch (DeviceException | UncheckedIOException e) {
+      return fail(err, FAILED, e.getMessage());
+    } catch (OutOfMemoryError e) {
+      String heap = Figures.bytes(Runtime.getRuntime().maxMemory());
+      return fail(
+          err,
+          FAILED,
+          "out of memory ("
+              + e.getMessage()
+              + "); lower --batch, or raise Java's heap of "
+              + heap
+              + " with -Xmx");
+    } catch (RuntimeException e) {
+      e.printStackTrace(err);
+      return FAILED;
+    } finally {
+      await(preloading);
+    }
+  }
+
+  /** The JVM must not exit while a native library is being unpacked or linked. */
+  private static void await(Thread preloading) {
+    try {
+      preloading.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static int fail(PrintStream err, int exitCode, @Nullable String message) {
+    err.println("error: " + message);
+    return exitCode;
+  }
+}

@@ -1,0 +1,25 @@
+package dev.lockstep.runtime.internal.cli;
+
+import dev.lockstep.runtime.internal.data.Words;
+import dev.lockstep.runtime.internal.session.Session;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "predict", description = "Write a saved run's outputs for some data.")
+final class Predict extends ModelAction {
+  @Option(
+      names = "--out",
+      paramLabel = "FILE",
+      required = true,
+      description = "A .csv or .npy file, which gets a row for each example, in order.")
+  Path out = Path.of("");
+
+  @Override
+  void run(Program program) {
+    try (Session session = load(program)) {
+      long rows = session.predict(session.intake().locate(data), out);
+      program.out().println("Wrote " + Words.count(rows, "prediction") + " to " + out);
+    }
+  }
+}

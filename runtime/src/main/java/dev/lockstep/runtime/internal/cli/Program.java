@@ -1,0 +1,15 @@
+package dev.lockstep.runtime.internal.cli;
+
+import dev.lockstep.runtime.internal.setup.Blueprint;
+import dev.lockstep.runtime.internal.training.Hook;
+import dev.lockstep.runtime.internal.training.Observer;
+import java.io.PrintStream;
+import java.util.List;
+
+/**
+ * What a command works with.
+ *
+ * @param callbacks the user's own
+ * @param out for results only
+ */
+record Program(Blueprint blueprint, List<Hook> callbacks, PrintStream out, Observer display) {}

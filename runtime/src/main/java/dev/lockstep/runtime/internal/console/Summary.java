@@ -1,0 +1,78 @@
+package dev.lockstep.runtime.internal.console;
+
+import static dev.lockstep.runtime.internal.data.Words.grouped;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.kernels.Layout;
+import dev.lockstep.runtime.internal.setup.Setup;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The table of a model's fields, and its totals. */
+public final class Summary {
+  private static final List<String> HEADINGS = List.of("Field", "Layer", "Shape", "Parameters");
+
+  private Summary() {}
+
+  public static List<String> lines(Setup setup) {
+    List<String> lines = new ArrayList<>(List.of(setup.blueprint().name(), ""));
+    lines.addAll(table(rows(setup)));
+    long trainable = setup.parameters(true);
+    long fixed = setup.parameters(false);
+    lines.add("");
+    lines.add(
+        "Parameters: "
+            + grouped(trainable + fixed)
+            + " ("
+            + grouped(trainable)
+            + " trainable, "
+            + grouped(fixed)
+            + " not)");
+    Map<String, String> values = new LinkedHashMap<>(setup.values().spelled(true));
+    values.putAll(setup.values().spelled(false));
+    if (!values.isEmpty()) {
+      lines.add(
+          values.entrySet().stream().map(Object::toString).collect(joining(" ", "Values: ", "")));
+    }
+    lines.add("Device: " + setup.placement().description());
+    lines.add("Batch: " + setup.batch() + " (" + setup.layout().rows() + " per replica)");
+    lines.add("Memory per replica: " + Figures.bytes(setup.layout().bytes()));
+    return lines;
+  }
+
+  private static List<List<String>> rows(Setup setup) {
+    Map<String, Long> parameters = new HashMap<>();
+    for (Buffer weight : setup.weights()) {
+      String field = weight.name().substring(0, Math.max(0, weight.name().lastIndexOf('.')));
+      parameters.merge(field, weight.elements(), Long::sum);
+    }
+    List<List<String>> rows = new ArrayList<>(List.of(HEADINGS));
+    for (Layout.Field field : setup.layout().fields()) {
+      String shape =
+          field.shape().shape().stream().map(Object::toString).collect(joining(", ", "(", ")"));
+      Long count = parameters.get(field.path());
+      rows.add(List.of(field.path(), field.kind(), shape, count == null ? "" : grouped(count)));
+    }
+    return rows;
+  }
+
+  /** The last column holds numbers, and is aligned to the right. */
+  private static List<String> table(List<List<String>> rows) {
+    int[] widths = new int[HEADINGS.size()];
+    for (List<String> row : rows) {
+      for (int column = 0; column < widths.length; column++) {
+        widths[column] = Math.max(widths[column], row.get(column).length());
+      }
+    }
+    String pattern =
+        "%-" + widths[0] + "s  %-" + widths[1] + "s  %-" + widths[2] + "s  %" + widths[3] + "s";
+    List<String> lines = new ArrayList<>();
+    rows.forEach(row -> lines.add(pattern.formatted(row.toArray()).stripTrailing()));
+    lines.add(1, "-".repeat(lines.get(0).length()));
+    return lines;
+  }
+}

@@ -1,0 +1,127 @@
+package dev.lockstep.runtime.internal.session;
+
+import dev.lockstep.runtime.internal.data.DataOptions;
+import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Request;
+import dev.lockstep.runtime.internal.data.Schema;
+import dev.lockstep.runtime.internal.data.Sizes;
+import dev.lockstep.runtime.internal.data.bind.Binder;
+import dev.lockstep.runtime.internal.data.bind.Origin;
+import dev.lockstep.runtime.internal.setup.Blueprint;
+import dev.lockstep.runtime.internal.setup.Hyperparameters;
+import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.training.Observer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a trainer's data. The first data settles the open sizes, and how later data is read. */
+public final class Intake {
+  private final Blueprint blueprint;
+  private final DataOptions options;
+  private final Observer observer;
+  private final Set<String> warned = new HashSet<>();
+  private Hyperparameters values;
+  private Schema schema;
+
+  Intake(
+      Blueprint blueprint,
+      DataOptions options,
+      Observer observer,
+      Hyperparameters values,
+      Schema schema) {
+    this.blueprint = blueprint;
+    this.options = options;
+    this.observer = observer;
+    this.values = values;
+    this.schema = schema;
+  }
+
+  /** The data that {@code --data} names, or else that of {@code @Fit}. */
+  public Origin locate(@Nullable String name) {
+    String text = name == null ? blueprint.data() : name;
+    if (text.isEmpty()) {
+      throw new UsageException(
+          "there is no data to read; give --data PATH, or put @Fit(data = \"...\") on "
+              + blueprint.name());
+    }
+    Origin origin = Origin.parse(text, blueprint.model().getClassLoader());
+    return blueprint.source() == null ? origin : blueprint.source().apply(origin.path(options));
+  }
+
+  public Examples read(Origin origin) {
+    Examples examples = read(origin, field -> true);
+    schema = examples.schema();
+    return examples;
+  }
+
+  /** Whether the model's sizes are all known. */
+  public boolean isSized() {
+    return values.unknown().isEmpty();
+  }
+
+  /** Gives these values to the sizes that are still unknown, and names those. */
+  public List<String> assume(int features, int classes) {
+    List<String> unknown = values.unknown();
+    values = values.orSizes(features, classes);
+    return unknown.stream().map(size -> size + "=" + (int) values.get(size)).toList();
+  }
+
+  Examples readInputs(Origin origin) {
+    return read(origin, field -> !field.isLabel());
+  }
+
+  /** Accepts data that may have been read by another trainer. */
+  void adopt(Examples examples) {
+    if (examples.schema().equals(schema)) {
+      return;
+    }
+    Hyperparameters sized = sizedBy(examples);
+    Sizes sizes = new Sizes(sized.sizes());
+    boolean first = schema.labels().isEmpty() && schema.columns().isEmpty();
+    boolean fits =
+        blueprint.fields(sized).stream().map(sizes::resolve).toList().equals(examples.fields());
+    if (!first || !fits) {
+      throw new UsageException(
+          "the batch comes from a trainer with other sizes, columns or classes; take it from this"
+              + " trainer's batches()");
+    }
+    values = sized;
+    schema = examples.schema();
+  }
+
+  Hyperparameters values() {
+    return values;
+  }
+
+  Schema schema() {
+    return schema;
+  }
+
+  private Examples read(Origin origin, Predicate<Field> wanted) {
+    List<Field> fields = blueprint.fields(values);
+    Examples examples = bind(origin, fields, wanted, schema);
+    Hyperparameters sized = sizedBy(examples);
+    List<Field> exact = blueprint.fields(sized);
+    if (!exact.equals(fields)) {
+      // A shape such as {FEATURES / 4, 4} was read as flat, in order to learn FEATURES.
+      examples = bind(origin, exact, wanted, sized.sizes());
+    }
+    values = sized;
+    observer.read(examples);
+    examples.warnings().stream().filter(warned::add).forEach(observer::warn);
+    return examples;
+  }
+
+  private Examples bind(Origin origin, List<Field> fields, Predicate<Field> wanted, Schema known) {
+    List<Field> asked = fields.stream().filter(wanted).toList();
+    return Binder.open(origin, new Request(asked, options, known, observer.reading()));
+  }
+
+  private Hyperparameters sizedBy(Examples examples) {
+    return values.orSizes(examples.schema().features(), examples.schema().classes());
+  }
+}

@@ -1,0 +1,230 @@
+package dev.lockstep.runtime.internal.session;
+
+import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.bind.Origin;
+import dev.lockstep.runtime.internal.data.feed.Split;
+import dev.lockstep.runtime.internal.setup.Blueprint;
+import dev.lockstep.runtime.internal.setup.Hyperparameters;
+import dev.lockstep.runtime.internal.setup.Options;
+import dev.lockstep.runtime.internal.setup.Setup;
+import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.store.ModelFile;
+import dev.lockstep.runtime.internal.store.NamedArray;
+import dev.lockstep.runtime.internal.store.RunFolder;
+import dev.lockstep.runtime.internal.store.WeightsFile;
+import dev.lockstep.runtime.internal.training.Engine;
+import dev.lockstep.runtime.internal.training.Fit;
+import dev.lockstep.runtime.internal.training.Hook;
+import dev.lockstep.runtime.internal.training.Observer;
+import dev.lockstep.runtime.internal.training.Pass;
+import dev.lockstep.runtime.internal.training.Predictor;
+import dev.lockstep.runtime.internal.training.Stepper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One trainer, used by one thread at a time. Its replicas start when they are first needed, since
+ * the model's sizes may come from its first data.
+ */
+public final class Session implements AutoCloseable {
+  private final Blueprint blueprint;
+  private final Options options;
+  private final Observer observer;
+  private final Intake intake;
+  private final Stepper stepper = new Stepper();
+  private final List<List<Map<String, Double>>> histories = new ArrayList<>();
+  private final Set<Path> savedTo = new HashSet<>();
+  private @Nullable Engine engine;
+  private @Nullable Predictor predictor;
+
+  Session(Blueprint blueprint, Options options, Observer observer, Intake intake) {
+    this.blueprint = blueprint;
+    this.options = options;
+    this.observer = observer;
+    this.intake = intake;
+  }
+
+  /** A trainer with new weights, or with those of {@link Options#init}. */
+  public static Session open(Blueprint blueprint, Options options, Observer observer) {
+    options.check();
+    if (options.init != null && !Files.exists(options.init)) {
+      throw new UsageException("cannot read " + options.init + ": no such file");
+    }
+    Hyperparameters values = Hyperparameters.defaults(blueprint.hypers()).with(options.assignments);
+    return new Session(
+        blueprint,
+        options,
+        observer,
+        new Intake(blueprint, options.data, observer, values, values.sizes()));
+  }
+
+  /** A trainer with a saved run's weights, hyperparameters and way to read data. */
+  public static Session load(Blueprint blueprint, Options options, Observer observer, Path run) {
+    return new SavedRun(new RunFolder(run), blueprint, observer).open(options);
+  }
+
+  public Intake intake() {
+    return intake;
+  }
+
+  /** The plan of the run, for which nothing is started. */
+  public Setup setup() {
+    return engine != null ? engine.setup() : Setup.of(blueprint, options, intake.values());
+  }
+
+  /** Starts the replicas now; if that fails, nothing is left to close. */
+  public void start() {
+    try {
+      engine();
+    } catch (RuntimeException | Error e) {
+      close();
+      throw e;
+    }
+  }
+
+  public Engine engine() {
+    if (engine == null) {
+      Setup setup = setup();
+      setup.placement().notices().forEach(observer::warn);
+      List<NamedArray> weights = options.init == null ? null : readWeights(options.init, setup);
+      engine = new Engine(setup);
+      if (weights != null) {
+        engine.setWeights(weights);
+      }
+    }
+    return engine;
+  }
+
+  /** Reads and checks all that a fit needs. With no validation data, the split applies. */
+  public Fit prepare(Origin data, @Nullable Origin validation, List<Hook> callbacks) {
+    stepper.close();
+    Examples training = intake.read(data);
+    Examples heldOut = validation == null ? null : intake.read(validation);
+    Setup setup = engine().setup();
+    if (heldOut == null && setup.validationSplit() > 0) {
+      Split split = Split.of(training, setup.validationSplit(), setup.shuffleSplit(), setup.seed());
+      split.warnings().forEach(observer::warn);
+      training = split.training();
+      heldOut = split.validation();
+    }
+    Fit fit = new Fit(engine(), training, heldOut, callbacks, observer);
+    histories.add(fit.history());
+    return fit;
+  }
+
+  /** Trains on one batch of a pass, which another trainer of the same model may have made. */
+  public Map<String, Double> step(Pass pass, long step) {
+    intake.adopt(pass.examples());
+    int rows = pass.order().rows(step);
+    int limit = engine().setup().batch();
+    if (rows > limit) {
+      throw new UsageException(
+          "the batch has " + rows + " examples, but this trainer's batch size is " + limit);
+    }
+    return stepper.step(engine(), pass, step);
+  }
+
+  public Map<String, Double> evaluate(Origin data) {
+    Examples examples = intake.read(data);
+    try {
+      return engine().evaluate(examples, observer);
+    } finally {
+      observer.idle();
+    }
+  }
+
+  public float[][] predict(float[][] inputs) {
+    return predictor().predict(inputs);
+  }
+
+  /** Writes a row for each example, and says how many there are. */
+  public long predict(Origin data, Path file) {
+    if (data instanceof Origin.File source && isSameFile(source.path(), file)) {
+      throw new UsageException(file + " is the data itself; write the predictions to another file");
+    }
+    Examples examples = intake.readInputs(data);
+    try {
+      predictor().predict(examples, file, observer);
+      return examples.size();
+    } finally {
+      observer.idle();
+    }
+  }
+
+  /** Writes the run with its current weights, and spares a run that another trainer saved. */
+  public void save(Path path) {
+    RunFolder folder = new RunFolder(path);
+    Path key = path.toAbsolutePath().normalize();
+    if (folder.holdsRun() && !options.overwrite && !savedTo.contains(key)) {
+      throw new UsageException(
+          path + " already holds a run; choose another folder, or set Settings.overwrite(true)");
+    }
+    List<NamedArray> weights = engine().weights();
+    folder.create();
+    write(folder, weights);
+    savedTo.add(key);
+  }
+
+  /** Writes the run, with the history of all its fits. */
+  public void write(RunFolder folder, List<NamedArray> weights) {
+    Setup setup = engine().setup();
+    ModelFile model =
+        new ModelFile(
+            blueprint.model().getName(),
+            setup.values().spelled(true),
+            setup.values().spelled(false),
+            setup.batch(),
+            setup.seed(),
+            intake.schema());
+    List<Map<String, Double>> history = histories.stream().flatMap(List::stream).toList();
+    folder.write(model, weights, columns(setup.scoreNames(), history), history);
+  }
+
+  @Override
+  public void close() {
+    try (stepper) {
+      observer.idle();
+    } finally {
+      if (engine != null) {
+        engine.close();
+      }
+    }
+  }
+
+  private Predictor predictor() {
+    if (predictor == null) {
+      predictor = new Predictor(engine());
+    }
+    return predictor;
+  }
+
+  private static List<NamedArray> readWeights(Path path, Setup setup) {
+    Path file = Files.isDirectory(path) ? new RunFolder(path).weights() : path;
+    return WeightsFile.read(file, setup.weights());
+  }
+
+  private static List<String> columns(List<String> scores, List<Map<String, Double>> history) {
+    List<String> columns = new ArrayList<>(scores);
+    scores.stream()
+        .map(Fit.VALIDATION::concat)
+        .filter(twin -> history.stream().anyMatch(logs -> logs.containsKey(twin)))
+        .forEach(columns::add);
+    columns.add(Fit.LEARNING_RATE);
+    return columns;
+  }
+
+  private static boolean isSameFile(Path a, Path b) {
+    try {
+      return Files.isSameFile(a, b);
+    } catch (IOException oneIsMissing) {
+      return false;
+    }
+  }
+}

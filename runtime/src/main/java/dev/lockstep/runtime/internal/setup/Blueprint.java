@@ -1,0 +1,64 @@
+package dev.lockstep.runtime.internal.setup;
+
+import dev.lockstep.Precision;
+import dev.lockstep.kernels.Step;
+import dev.lockstep.kernels.Values;
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.bind.Origin;
+import dev.lockstep.runtime.spi.Port;
+import dev.lockstep.runtime.spi.Recipe;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the processor knows of a model.
+ *
+ * @param maximized the metrics of which more is better
+ * @param data the default training data; empty if there is none
+ * @param source the user's replacement for the built-in readers
+ */
+public record Blueprint(
+    Class<?> model,
+    Step.Factory replica,
+    List<Hyper> hypers,
+    Function<Values, List<Port>> ports,
+    Function<Values, Recipe> recipe,
+    Set<String> maximized,
+    Precision precision,
+    String data,
+    @Nullable Function<Path, Origin> source) {
+
+  public String name() {
+    return model.getSimpleName();
+  }
+
+  /** The inputs and labels, in the order of the layout's ports. */
+  public List<Field> fields(Values values) {
+    try {
+      return ports.apply(values).stream().map(Blueprint::field).toList();
+    } catch (ArithmeticException e) {
+      throw new UsageException("the model's sizes cannot be computed: " + e.getMessage(), e);
+    }
+  }
+
+  private static Field field(Port port) {
+    Field.Kind kind =
+        port.classes() != 0
+            ? Field.Kind.INDICES
+            : port.probabilities() ? Field.Kind.PROBABILITIES : Field.Kind.NUMBERS;
+    return new Field(
+        port.name(),
+        port.label() ? Field.Role.LABEL : Field.Role.INPUT,
+        port.shape().stream().map(Blueprint::size).toList(),
+        kind,
+        port.classes() == 0 ? Field.ANY : size(port.classes()),
+        0);
+  }
+
+  private static int size(int size) {
+    return size == Port.FEATURES ? Field.FEATURES : size == Port.CLASSES ? Field.CLASSES : size;
+  }
+}

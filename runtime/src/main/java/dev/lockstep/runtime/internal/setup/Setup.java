@@ -1,0 +1,146 @@
+package dev.lockstep.runtime.internal.setup;
+
+import static dev.lockstep.runtime.internal.setup.Options.requirePositive;
+import static dev.lockstep.runtime.internal.setup.UsageException.require;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.SizeException;
+import dev.lockstep.kernels.internal.devices.Devices;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.replicas.Placement;
+import dev.lockstep.kernels.internal.replicas.Request;
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Sizes;
+import dev.lockstep.runtime.spi.Recipe;
+import java.util.List;
+
+/**
+ * A run with every choice made: the user's where there is one, and otherwise the model's. It holds
+ * no native memory.
+ *
+ * @param batch over all replicas
+ * @param stepsPerEpoch 0 for one pass over the data
+ */
+public record Setup(
+    Blueprint blueprint,
+    Hyperparameters values,
+    Placement placement,
+    Layout.Plan plan,
+    double learningRate,
+    int epochs,
+    int batch,
+    int stepsPerEpoch,
+    double validationSplit,
+    boolean shuffleSplit,
+    boolean shuffle,
+    long seed,
+    List<Recipe.Rule> rules) {
+
+  public static Setup of(Blueprint blueprint, Options options, Hyperparameters values) {
+    Recipe recipe = recipe(blueprint, values);
+    Placement placement = place(blueprint, options, recipe);
+    int batch = batch(options, recipe, placement.replicas());
+    int rows = (batch - 1) / placement.replicas() + 1;
+    return new Setup(
+        blueprint,
+        values,
+        placement,
+        plan(blueprint, values, rows),
+        recipe.learningRate(),
+        requireNonNullElse(options.epochs, recipe.epochs()),
+        batch,
+        requireNonNullElse(options.stepsPerEpoch, 0),
+        requireNonNullElse(options.validationSplit, recipe.validationSplit()),
+        requireNonNullElse(options.shuffleSplit, recipe.shuffleSplit()),
+        options.shuffle,
+        requireNonNullElse(options.seed, recipe.seed()),
+        recipe.rules());
+  }
+
+  /** A hyperparameter can give these a value that the compiler never saw. */
+  public Setup {
+    requireRate("the learning rate", learningRate);
+    requirePositive("the number of epochs", epochs);
+    Options.requireSplit(validationSplit);
+  }
+
+  public static void requireRate(String what, double rate) {
+    require(rate >= 0 && Float.isFinite((float) rate), what, "finite and at least 0", rate);
+  }
+
+  public Layout layout() {
+    return plan.layout();
+  }
+
+  /** The inputs and labels, with the run's sizes filled in. */
+  public List<Field> fields() {
+    return blueprint.fields(values).stream().map(new Sizes(values.sizes())::resolve).toList();
+  }
+
+  /** The tensors of the weights file. */
+  public List<Buffer> weights() {
+    return layout().weights().stream().map(Layout.Weight::buffer).toList();
+  }
+
+  /** The total loss, each loss if there are several, and the metrics. */
+  public List<String> scoreNames() {
+    return layout().scores().stream().map(Layout.Score::name).toList();
+  }
+
+  /** How many numbers there are in the weights that are trained, or in those that are not. */
+  public long parameters(boolean trainable) {
+    return layout().weights().stream()
+        .filter(weight -> weight.trainable() == trainable)
+        .mapToLong(weight -> weight.buffer().elements())
+        .sum();
+  }
+
+  private static Recipe recipe(Blueprint blueprint, Hyperparameters values) {
+    List<String> unknown = values.unknown();
+    if (!unknown.isEmpty()) {
+      throw new UsageException(
+          "%s takes %s from its data, and has read none that says; give it data, or --set %s=N"
+              .formatted(blueprint.name(), String.join(" and ", unknown), unknown.get(0)));
+    }
+    try {
+      return blueprint.recipe().apply(values);
+    } catch (ArithmeticException e) {
+      throw new UsageException("the model's settings cannot be computed: " + e.getMessage(), e);
+    }
+  }
+
+  private static Placement place(Blueprint blueprint, Options options, Recipe recipe) {
+    int replicas = requireNonNullElse(options.replicas, recipe.replicas());
+    require(replicas >= 0, "the number of replicas", "at least 1", replicas);
+    String precision = requireNonNullElse(options.precision, blueprint.precision()).name();
+    int threads = requireNonNullElse(options.threads, 0);
+    try {
+      return Devices.place(
+          new Request(options.device, replicas, threads, Request.Arithmetic.valueOf(precision)));
+    } catch (DeviceException e) {
+      throw new UsageException(e.getMessage(), e);
+    }
+  }
+
+  private static int batch(Options options, Recipe recipe, int replicas) {
+    long batch;
+    if (options.batch != null) {
+      batch = options.batch;
+    } else {
+      long each = requireNonNullElse(options.batchPerReplica, recipe.batchPerReplica());
+      batch = each == 0 ? recipe.batch() : each * replicas;
+    }
+    require(batch > 0 && batch == (int) batch, "the batch", "from 1 to 2147483647", batch);
+    return (int) batch;
+  }
+
+  private static Layout.Plan plan(Blueprint blueprint, Hyperparameters values, int rows) {
+    try {
+      return Layout.plan(blueprint.replica(), values, rows);
+    } catch (SizeException e) {
+      throw new UsageException(e.getMessage(), e);
+    }
+  }
+}

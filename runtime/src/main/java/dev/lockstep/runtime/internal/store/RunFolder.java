@@ -1,0 +1,104 @@
+package dev.lockstep.runtime.internal.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.setup.UsageException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The folder of one run. Its three files are all that is ever touched in it. */
+public record RunFolder(Path path) {
+  private static final String WEIGHTS = "weights.safetensors";
+  private static final String MODEL = "model.json";
+  private static final String HISTORY = "history.csv";
+
+  public Path weights() {
+    return path.resolve(WEIGHTS);
+  }
+
+  public Path model() {
+    return path.resolve(MODEL);
+  }
+
+  /** Whether writing a run here would replace a file. */
+  public boolean holdsRun() {
+    return Stream.of(WEIGHTS, MODEL, HISTORY)
+        .anyMatch(name -> Files.exists(path.resolve(name), NOFOLLOW_LINKS));
+  }
+
+  /** Makes the folder, so that a path that cannot be written is found before the work is done. */
+  public void create() {
+    try {
+      if (!Files.isDirectory(path)) {
+        Files.createDirectories(path);
+      }
+    } catch (FileAlreadyExistsException e) {
+      throw new UsageException(e.getFile() + " is a file; a run needs a folder", e);
+    } catch (IOException e) {
+      throw new UsageException(
+          "cannot make the folder " + path + ": " + BadDataException.reason(e), e);
+    }
+    if (!Files.isWritable(path)) {
+      throw new UsageException("cannot write in " + path + ": permission denied");
+    }
+  }
+
+  public ModelFile readModel() {
+    if (!Files.isDirectory(path)) {
+      String problem = Files.exists(path) ? " is a file" : " does not exist";
+      throw new UsageException(path + problem + "; give the folder that a run was saved in");
+    }
+    if (!Files.exists(model())) {
+      throw new UsageException(
+          path + " has no " + MODEL + "; give the folder that a run was saved in");
+    }
+    return ModelFile.read(model());
+  }
+
+  /**
+   * Replaces the three files. All are written in full before the first takes its place, so a
+   * failure leaves an earlier run as it was.
+   */
+  public void write(
+      ModelFile model,
+      List<NamedArray> weights,
+      List<String> columns,
+      List<Map<String, Double>> history) {
+    try (var weightsFile = new PendingFile(weights());
+        var modelFile = new PendingFile(model());
+        var historyFile = new PendingFile(path.resolve(HISTORY))) {
+      WeightsFile.write(weightsFile.stream(), weights);
+      model.write(modelFile.stream());
+      historyFile.stream().write(table(columns, history).getBytes(UTF_8));
+      weightsFile.commit();
+      modelFile.commit();
+      historyFile.commit();
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "cannot write in " + path + ": " + BadDataException.reason(e), e);
+    }
+  }
+
+  /** A column is named like a Java field, so no cell needs quoting or looks like a formula. */
+  private static String table(List<String> columns, List<Map<String, Double>> history) {
+    StringBuilder text = new StringBuilder("epoch,").append(String.join(",", columns)).append('\n');
+    int epoch = 0;
+    for (Map<String, Double> logs : history) {
+      String cells =
+          columns.stream()
+              .map(name -> logs.containsKey(name) ? String.valueOf(logs.get(name)) : "")
+              .collect(joining(","));
+      text.append(++epoch).append(',').append(cells).append('\n');
+    }
+    return text.toString();
+  }
+}

@@ -1,0 +1,165 @@
+package dev.lockstep.runtime.internal.store;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.store.SafetensorsHeader.Entry;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A model's weights in the safetensors format. */
+public final class WeightsFile {
+  /** The format's own limit. */
+  private static final int MAX_HEADER_BYTES = 100_000_000;
+
+  private static final int CHUNK_BYTES = 1 << 16;
+
+  private final Path file;
+  private final FileChannel channel;
+
+  private WeightsFile(Path file, FileChannel channel) {
+    this.file = file;
+    this.channel = channel;
+  }
+
+  static void write(OutputStream out, List<NamedArray> arrays) throws IOException {
+    byte[] header = SafetensorsHeader.write(arrays);
+    ByteBuffer chunk = ByteBuffer.allocate(CHUNK_BYTES).order(LITTLE_ENDIAN);
+    out.write(chunk.putLong(0, header.length).array(), 0, Long.BYTES);
+    out.write(header);
+    for (NamedArray array : arrays) {
+      float[] values = array.values();
+      for (int done = 0; done < values.length; ) {
+        int count = Math.min(values.length - done, CHUNK_BYTES / Float.BYTES);
+        chunk.asFloatBuffer().put(values, done, count);
+        out.write(chunk.array(), 0, count * Float.BYTES);
+        done += count;
+      }
+    }
+  }
+
+  /** Reads a file that holds these weights and no others. */
+  public static List<NamedArray> read(Path file, List<Buffer> weights) {
+    try (FileChannel channel = FileChannel.open(file)) {
+      return new WeightsFile(file, channel).read(weights);
+    } catch (IOException e) {
+      throw new UsageException("cannot read " + file + ": " + BadDataException.reason(e), e);
+    }
+  }
+
+  private List<NamedArray> read(List<Buffer> weights) throws IOException {
+    Map<String, Entry> entries = readHeader();
+    long data = channel.position();
+    List<NamedArray> arrays = new ArrayList<>();
+    for (Buffer weight : weights) {
+      Entry entry = entries.remove(weight.name());
+      if (entry == null) {
+        throw mismatch("it lacks '" + weight.name() + "'" + unclaimed(entries, weights));
+      }
+      if (!entry.shape().equals(weight.shape())) {
+        throw mismatch(
+            "'%s' has the shape %s there, and %s in the model"
+                .formatted(weight.name(), entry.shape(), weight.shape()));
+      }
+      arrays.add(readArray(weight, entry, data));
+    }
+    if (!entries.isEmpty()) {
+      throw mismatch("the model has no weight '" + entries.keySet().iterator().next() + "'");
+    }
+    return arrays;
+  }
+
+  private Map<String, Entry> readHeader() throws IOException {
+    long rest = channel.size() - Long.BYTES;
+    long length = rest < 0 ? -1 : fill(ByteBuffer.allocate(Long.BYTES)).getLong();
+    if (length < 2 || length > MAX_HEADER_BYTES) {
+      throw new UsageException(file + " is not a safetensors file, or its start is damaged");
+    }
+    if (length > rest) {
+      throw cutShort(Long.BYTES + length);
+    }
+    try {
+      return SafetensorsHeader.read(fill(ByteBuffer.allocate((int) length)).array());
+    } catch (JsonProcessingException e) {
+      throw damaged("its header is not valid (" + Json.reason(e) + ")");
+    }
+  }
+
+  private NamedArray readArray(Buffer weight, Entry entry, long data) throws IOException {
+    Dtype dtype = dtype(weight.name(), entry);
+    if (entry.end() - entry.start() != weight.elements() * dtype.bytes) {
+      throw damaged("the bytes of '" + weight.name() + "' do not match its shape");
+    }
+    if (entry.end() > channel.size() - data) {
+      throw cutShort(data + entry.end());
+    }
+    channel.position(data + entry.start());
+    float[] values = new float[Math.toIntExact(weight.elements())];
+    ByteBuffer chunk = ByteBuffer.allocate(CHUNK_BYTES);
+    for (int done = 0; done < values.length; ) {
+      int count = Math.min(values.length - done, CHUNK_BYTES / dtype.bytes);
+      fill(chunk.clear().limit(count * dtype.bytes));
+      while (chunk.hasRemaining()) {
+        values[done++] = dtype.read(chunk);
+      }
+    }
+    NamedArray array = new NamedArray(weight.name(), weight.shape(), values);
+    if (!array.isFinite()) {
+      throw damaged("'" + weight.name() + "' holds a value that is NaN or infinite");
+    }
+    return array;
+  }
+
+  private Dtype dtype(String name, Entry entry) {
+    try {
+      return Dtype.valueOf(entry.dtype());
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(
+          file + ": '" + name + "' has the type " + entry.dtype() + "; save it as F32", e);
+    }
+  }
+
+  private ByteBuffer fill(ByteBuffer buffer) throws IOException {
+    while (buffer.hasRemaining()) {
+      if (channel.read(buffer) < 0) {
+        throw new EOFException("it ends early");
+      }
+    }
+    return buffer.flip().order(LITTLE_ENDIAN);
+  }
+
+  /** A renamed layer shows as a missing name beside an unknown one. */
+  private static String unclaimed(Map<String, Entry> entries, List<Buffer> weights) {
+    weights.forEach(weight -> entries.remove(weight.name()));
+    return entries.isEmpty()
+        ? ""
+        : entries.keySet().stream()
+            .limit(3)
+            .collect(joining("', '", ", and has '", "', which the model does not"));
+  }
+
+  private UsageException mismatch(String difference) {
+    return new UsageException(
+        "%s does not fit this model: %s; use the model and the hyperparameters that wrote it"
+            .formatted(file, difference));
+  }
+
+  private UsageException cutShort(long needed) throws IOException {
+    return damaged("it has " + channel.size() + " bytes of at least " + needed);
+  }
+
+  private UsageException damaged(String damage) {
+    return new UsageException(file + " is damaged: " + damage + "; use another copy of it");
+  }
+}

@@ -1,0 +1,5 @@
+/** The files in a run's folder. */
+@NullMarked
+package dev.lockstep.runtime.internal.store;
+
+import org.jspecify.annotations.NullMarked;

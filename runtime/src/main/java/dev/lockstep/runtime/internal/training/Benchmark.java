@@ -1,0 +1,100 @@
+package dev.lockstep.runtime.internal.training;
+
+import dev.lockstep.runtime.internal.data.Field;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
+/** Times an engine's real training steps on random batches. */
+public final class Benchmark {
+  private static final int ROUNDS = 5;
+  private static final int MAX_BATCHES = 16;
+  private static final long MAX_VALUES = 1 << 23;
+  private static final double WINDOW_SECONDS = 0.5;
+  private static final int QUIET_WINDOWS = 2;
+
+  /** The share of a window that the JIT compiler may take once it has settled. */
+  private static final double QUIET_SHARE = 0.02;
+
+  private final Engine engine;
+  private final int rows;
+  private final float[][][] batches;
+
+  public Benchmark(Engine engine) {
+    this.engine = engine;
+    this.rows = engine.setup().batch();
+    List<Field> fields = engine.setup().fields();
+    long values = rows * fields.stream().mapToLong(Field::width).sum();
+    batches = new float[(int) Math.max(1, Math.min(MAX_BATCHES, MAX_VALUES / values))][][];
+    Random random = new Random(engine.setup().seed());
+    Arrays.setAll(
+        batches, i -> fields.stream().map(field -> draw(field, random)).toArray(float[][]::new));
+  }
+
+  /** Trains until the JIT compiler is idle, and says whether it became so in time. */
+  public boolean warmUp(double maxSeconds) {
+    long start = System.nanoTime();
+    int quiet = 0;
+    do {
+      long window = System.nanoTime();
+      long compiled = compilingMillis();
+      round(Math.min(WINDOW_SECONDS, maxSeconds));
+      double share = (compilingMillis() - compiled) / 1e3 / secondsSince(window);
+      quiet = share < QUIET_SHARE ? quiet + 1 : 0;
+    } while (quiet < QUIET_WINDOWS && secondsSince(start) < maxSeconds);
+    return quiet == QUIET_WINDOWS;
+  }
+
+  /** The median of several rounds, which together take about {@code seconds}. */
+  public double secondsPerStep(double seconds) {
+    double[] rounds = new double[ROUNDS];
+    Arrays.setAll(rounds, i -> round(seconds / ROUNDS));
+    Arrays.sort(rounds);
+    return rounds[ROUNDS / 2];
+  }
+
+  /** Trains for about {@code seconds}, and gives the mean time of a step. */
+  private double round(double seconds) {
+    long start = System.nanoTime();
+    long steps = 0;
+    do {
+      engine.train(batches[(int) (engine.steps() % batches.length)], rows);
+      steps++;
+    } while (secondsSince(start) < seconds);
+    engine.scores(); // Waits for the last step.
+    return secondsSince(start) / steps;
+  }
+
+  private float[] draw(Field field, Random random) {
+    float[] values = new float[Math.multiplyExact(rows, field.width())];
+    int last = field.shape().isEmpty() ? 1 : field.shape().get(field.shape().size() - 1);
+    if (field.kind() == Field.Kind.PROBABILITIES && last > 1) {
+      for (int start = 0; start < values.length; start += last) {
+        values[start + random.nextInt(last)] = 1;
+      }
+      return values;
+    }
+    for (int i = 0; i < values.length; i++) {
+      values[i] =
+          switch (field.kind()) {
+            case INDICES -> (float) random.nextInt(field.classes());
+            case PROBABILITIES -> random.nextBoolean() ? 1 : 0;
+            case NUMBERS -> 1 - random.nextFloat(); // Above 0, for a model that takes its log.
+          };
+    }
+    return values;
+  }
+
+  private static long compilingMillis() {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    return compiler != null && compiler.isCompilationTimeMonitoringSupported()
+        ? compiler.getTotalCompilationTime()
+        : 0;
+  }
+
+  private static double secondsSince(long nanos) {
+    return (System.nanoTime() - nanos) / 1e9;
+  }
+}

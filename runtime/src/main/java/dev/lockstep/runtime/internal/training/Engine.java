@@ -1,0 +1,156 @@
+package dev.lockstep.runtime.internal.training;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.replicas.NonFiniteException;
+import dev.lockstep.kernels.internal.replicas.Replicas;
+import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.feed.Batch;
+import dev.lockstep.runtime.internal.data.feed.Order;
+import dev.lockstep.runtime.internal.data.feed.Prefetcher;
+import dev.lockstep.runtime.internal.data.feed.Share;
+import dev.lockstep.runtime.internal.setup.Setup;
+import dev.lockstep.runtime.internal.store.NamedArray;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A model's running replicas, and the counters that go with their weights. */
+public final class Engine implements AutoCloseable {
+  private final Setup setup;
+  private final Replicas replicas;
+  private final float[][] arrays;
+  private final double[] totals;
+  private long steps;
+  private long passes;
+  private double learningRate;
+
+  public Engine(Setup setup) {
+    this.setup = setup;
+    this.arrays = new float[setup.layout().ports().size()][];
+    this.totals = new double[setup.layout().tallies()];
+    this.learningRate = setup.learningRate();
+    this.replicas = setup.placement().open(setup.plan(), setup.seed());
+  }
+
+  public Setup setup() {
+    return setup;
+  }
+
+  /** The training steps taken so far. */
+  public long steps() {
+    return steps;
+  }
+
+  public double learningRate() {
+    return learningRate;
+  }
+
+  public void setLearningRate(double rate) {
+    Setup.requireRate("the learning rate", rate);
+    learningRate = rate;
+  }
+
+  Order trainingOrder(Examples examples) {
+    return new Order(examples.size(), setup.batch(), setup.shuffle(), setup.seed());
+  }
+
+  /** The first step of {@code order} in a pass that no earlier training has begun. */
+  long nextPass(Order order) {
+    return passes * order.stepsPerPass();
+  }
+
+  /** Marks the passes that the steps before {@code end} belong to as begun. */
+  void begun(Order order, long end) {
+    passes = (end - 1) / order.stepsPerPass() + 1;
+  }
+
+  void train(Batch batch) {
+    train(arraysOf(batch), batch.rows());
+  }
+
+  public void train(float[][] batch, int rows) {
+    replicas.train(batch, rows, steps++, (float) learningRate);
+  }
+
+  /** Starts the sums behind {@link #scores} afresh. */
+  public void resetScores() {
+    replicas.writeTotals(new double[totals.length]);
+  }
+
+  /** Waits for all steps, and gives the loss and the metrics since {@link #resetScores}. */
+  public Map<String, Double> scores() {
+    replicas.readTotals(totals);
+    Map<String, Double> scores = new LinkedHashMap<>();
+    for (Layout.Score score : setup.layout().scores()) {
+      double count = totals[score.denominator().index()];
+      scores.put(score.name(), count == 0 ? 0 : totals[score.numerator().index()] / count);
+    }
+    return scores;
+  }
+
+  public Map<String, Double> evaluate(Examples examples, Observer observer) {
+    resetScores();
+    try (Prefetcher batches = inOrder(examples)) {
+      for (long position = 0; batches.hasNext(); ) {
+        Batch batch = batches.next();
+        replicas.evaluate(arraysOf(batch), batch.rows(), position);
+        position += batch.rows();
+        observer.evaluated(position, examples.size());
+      }
+    }
+    return scores();
+  }
+
+  /** Takes one array for each port, and fills one for each output. */
+  void predict(float[][] batch, int rows, float[][] outputs) {
+    replicas.predict(batch, rows, outputs);
+  }
+
+  /** A copy of the weights, moving statistics included. */
+  public List<NamedArray> weights() {
+    List<NamedArray> weights = new ArrayList<>();
+    for (Buffer buffer : setup.weights()) {
+      float[] values = new float[Math.toIntExact(buffer.elements())];
+      replicas.read(buffer, values);
+      weights.add(new NamedArray(buffer.name(), buffer.shape(), values));
+    }
+    // An update can overflow although its gradient is finite; only the next step would notice.
+    if (!weights.stream().allMatch(NamedArray::isFinite)) {
+      throw new NonFiniteException(steps - 1);
+    }
+    return weights;
+  }
+
+  /** Takes arrays in the order of {@link Setup#weights}. The optimizer's state stays. */
+  public void setWeights(List<NamedArray> weights) {
+    List<Buffer> buffers = setup.weights();
+    for (int i = 0; i < buffers.size(); i++) {
+      replicas.write(buffers.get(i), weights.get(i).values());
+    }
+  }
+
+  /** Reads the batches of the steps from {@code first} up to {@code end}. */
+  Prefetcher feed(Examples examples, Order order, long first, long end) {
+    return new Prefetcher(
+        examples, order, first, end, Share.ALL, Runtime.getRuntime().availableProcessors());
+  }
+
+  Prefetcher inOrder(Examples examples) {
+    Order order = new Order(examples.size(), setup.batch(), false, 0);
+    return feed(examples, order, 0, order.stepsPerPass());
+  }
+
+  private float[][] arraysOf(Batch batch) {
+    for (int port = 0; port < arrays.length; port++) {
+      arrays[port] = batch.values(port);
+    }
+    return arrays;
+  }
+
+  @Override
+  public void close() {
+    replicas.close();
+  }
+}

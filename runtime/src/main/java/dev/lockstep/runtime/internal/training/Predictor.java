@@ -1,0 +1,169 @@
+package dev.lockstep.runtime.internal.training;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.feed.Batch;
+import dev.lockstep.runtime.internal.data.feed.Prefetcher;
+import dev.lockstep.runtime.internal.data.predict.PredictionWriter;
+import dev.lockstep.runtime.internal.setup.Setup;
+import dev.lockstep.runtime.internal.setup.UsageException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Computes a model's outputs for any number of examples, a batch at a time. */
+public final class Predictor {
+  private final Engine engine;
+  private final int batch;
+  private final List<Field> fields;
+  private final List<Buffer> ports;
+  private final List<Buffer> outputs;
+  private final int[] inputPorts;
+  private final int[] classes;
+  private final float[][] arrays;
+
+  public Predictor(Engine engine) {
+    Setup setup = engine.setup();
+    this.engine = engine;
+    this.batch = setup.batch();
+    this.fields = setup.fields();
+    this.ports = setup.layout().ports();
+    this.outputs = setup.layout().outputs();
+    this.inputPorts =
+        IntStream.range(0, ports.size())
+            .filter(port -> !setup.layout().isLabel(ports.get(port)))
+            .toArray();
+    this.classes =
+        fields.stream().mapToInt(f -> f.kind() == Field.Kind.INDICES ? f.classes() : 0).toArray();
+    this.arrays = new float[ports.size()][0];
+  }
+
+  /** Takes the examples one after another in an array for each input, and answers likewise. */
+  public float[][] predict(float[][] inputs) {
+    int rows = countExamples(inputs);
+    float[][] results = allocateOutputs(rows);
+    if (rows <= batch) {
+      predictBatch(inputs, rows, results);
+    } else {
+      predictInParts(inputs, rows, results);
+    }
+    return results;
+  }
+
+  /** Writes a row for each of {@code examples}, whose fields are the model's inputs. */
+  public void predict(Examples examples, Path file, Observer observer) {
+    List<PredictionWriter.Output> columns = outputs.stream().map(Predictor::describe).toList();
+    float[][] inputs = new float[inputPorts.length][];
+    float[][] results = allocateOutputs((int) Math.min(batch, examples.size()));
+    try (var writer = PredictionWriter.create(file, examples, fields, columns);
+        Prefetcher batches = engine.inOrder(examples)) {
+      for (long done = 0; batches.hasNext(); ) {
+        Batch next = batches.next();
+        for (int i = 0; i < inputs.length; i++) {
+          inputs[i] = next.values(i);
+        }
+        predictBatch(inputs, next.rows(), results);
+        writer.write(results, next.rows());
+        done += next.rows();
+        observer.evaluated(done, examples.size());
+      }
+      writer.commit();
+    }
+  }
+
+  private void predictInParts(float[][] inputs, int rows, float[][] results) {
+    float[][] part = new float[inputs.length][];
+    for (int i = 0; i < part.length; i++) {
+      part[i] = new float[batch * width(input(i))];
+    }
+    float[][] partResults = allocateOutputs(batch);
+    for (int first = 0; first < rows; ) {
+      int count = Math.min(batch, rows - first);
+      for (int i = 0; i < part.length; i++) {
+        int width = width(input(i));
+        System.arraycopy(inputs[i], first * width, part[i], 0, count * width);
+      }
+      predictBatch(part, count, partResults);
+      for (int i = 0; i < results.length; i++) {
+        int width = width(outputs.get(i));
+        System.arraycopy(partResults[i], 0, results[i], first * width, count * width);
+      }
+      first += count;
+    }
+  }
+
+  private void predictBatch(float[][] inputs, int rows, float[][] results) {
+    for (int i = 0; i < inputs.length; i++) {
+      arrays[inputPorts[i]] = inputs[i];
+    }
+    engine.predict(arrays, rows, results);
+  }
+
+  private int countExamples(float[][] inputs) {
+    int rows = inputs[0].length / width(input(0));
+    for (int i = 0; i < inputs.length; i++) {
+      Buffer input = input(i);
+      int length = inputs[i].length;
+      if (length == 0 || length % width(input) != 0) {
+        throw new UsageException(
+            "'"
+                + input.name()
+                + "' takes "
+                + width(input)
+                + " values for each example, of shape "
+                + input.shape()
+                + ", but got "
+                + length);
+      }
+      if (length / width(input) != rows) {
+        throw new UsageException(
+            "'"
+                + input(0).name()
+                + "' holds "
+                + rows
+                + " examples, but '"
+                + input.name()
+                + "' holds "
+                + length / width(input));
+      }
+      checkValues(input.name(), inputs[i], classes[inputPorts[i]]);
+    }
+    return rows;
+  }
+
+  private static void checkValues(String name, float[] values, int classes) {
+    for (int i = 0; i < values.length; i++) {
+      float value = values[i];
+      boolean valid =
+          classes > 0
+              ? value == (int) value && value >= 0 && value < classes
+              : Float.isFinite(value);
+      if (!valid) {
+        String rule = classes > 0 ? "a whole number from 0 to " + (classes - 1) : "finite";
+        throw new UsageException(name + "[" + i + "] must be " + rule + ", but is " + value);
+      }
+    }
+  }
+
+  private float[][] allocateOutputs(int rows) {
+    float[][] results = new float[outputs.size()][];
+    for (int i = 0; i < results.length; i++) {
+      results[i] = new float[Math.toIntExact(outputs.get(i).count(rows))];
+    }
+    return results;
+  }
+
+  private Buffer input(int index) {
+    return ports.get(inputPorts[index]);
+  }
+
+  private static int width(Buffer buffer) {
+    return Math.toIntExact(buffer.elements());
+  }
+
+  private static PredictionWriter.Output describe(Buffer output) {
+    return new PredictionWriter.Output(
+        output.name(), output.shape().stream().map(Math::toIntExact).toList());
+  }
+}
