@@ -52,8 +52,14 @@ public record Model(
    * An input or a label.
    *
    * @param classes how many classes its values index; the literal 0 if they are no indices
+   * @param probabilities whether it is the label of a categorical or binary cross-entropy
    */
-  public record Port(String name, Node value, boolean label, Quantity classes) {}
+  public record Port(
+      String name, Node value, boolean label, Quantity classes, boolean probabilities) {
+    public Port(String name, Node value, boolean label, Quantity classes) {
+      this(name, value, label, classes, false);
+    }
+  }
 
   /**
    * A tensor of the weights file.

@@ -1,0 +1,97 @@
+package dev.lockstep.processor.internal.trainer;
+
+import static javax.lang.model.element.Modifier.FINAL;
+import static javax.lang.model.element.Modifier.PUBLIC;
+import static javax.lang.model.element.Modifier.STATIC;
+
+import com.palantir.javapoet.ClassName;
+import com.palantir.javapoet.CodeBlock;
+import com.palantir.javapoet.FieldSpec;
+import com.palantir.javapoet.NameAllocator;
+import com.palantir.javapoet.ParameterizedTypeName;
+import dev.lockstep.processor.internal.graph.Quantity.Literal;
+import dev.lockstep.processor.internal.graph.Quantity.Symbol;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A trainer's constants for its scores and hyperparameters. One whose name is taken gets a {@code
+ * _}.
+ */
+final class Keys {
+  private static final String VALIDATION = "val_";
+
+  private final ClassName model;
+  private final NameAllocator names = new NameAllocator();
+  private final Map<String, FieldSpec> scores = new LinkedHashMap<>();
+  private final Map<Symbol, FieldSpec> hypers = new LinkedHashMap<>();
+
+  /** A hyperparameter that is not in {@code initial} starts at zero. */
+  Keys(Outline outline, Map<Symbol, Literal> initial) {
+    model = outline.modelClass();
+    // A constant of this name would hide the class in a call of the user's method.
+    names.newName(model.topLevelClassName().simpleName());
+    Set<String> logged = new LinkedHashSet<>(List.of("loss"));
+    logged.addAll(outline.scores());
+    for (String prefix : List.of("", VALIDATION)) {
+      logged.forEach(score -> scores.computeIfAbsent(prefix + score, this::scoreKey));
+    }
+    for (Symbol hyper : outline.hypers()) {
+      Literal value = initial.getOrDefault(hyper, new Literal(hyper.type(), 0));
+      hypers.computeIfAbsent(hyper, symbol -> hyperKey(symbol, value));
+    }
+  }
+
+  List<FieldSpec> fields() {
+    List<FieldSpec> fields = new ArrayList<>(scores.values());
+    fields.addAll(hypers.values());
+    return fields;
+  }
+
+  List<FieldSpec> ofScores(List<String> wanted) {
+    return scores.keySet().stream().filter(wanted::contains).map(scores::get).toList();
+  }
+
+  List<FieldSpec> ofHypers() {
+    return List.copyOf(hypers.values());
+  }
+
+  private FieldSpec scoreKey(String score) {
+    return key(Api.METRIC_KEY, score).initializer("new $T<>($S)", Api.METRIC_KEY, score).build();
+  }
+
+  private FieldSpec hyperKey(Symbol hyper, Literal initial) {
+    String kind =
+        switch (hyper.type()) {
+          case BOOLEAN -> "Boolean";
+          case INT -> "Int";
+          case LONG, FLOAT, DOUBLE -> "Double";
+        };
+    String value = initial.toJava(Symbol::name);
+    CodeBlock key =
+        DataSizes.ALL.contains(hyper)
+            ? CodeBlock.of("$T.ofSize($S)", Api.HYPER_KEY, hyper.name())
+            : CodeBlock.of("$T.of$L($S, $L)", Api.HYPER_KEY, kind, hyper.name(), value);
+    return key(Api.HYPER_KEY.nestedClass("Of" + kind), hyper.name()).initializer(key).build();
+  }
+
+  private FieldSpec.Builder key(ClassName type, String path) {
+    return FieldSpec.builder(
+        ParameterizedTypeName.get(type, model),
+        names.newName(upperSnake(path)),
+        PUBLIC,
+        STATIC,
+        FINAL);
+  }
+
+  private static String upperSnake(String path) {
+    return path.replace('.', '_')
+        .replaceAll("(?<=[\\p{Ll}\\d])(?=\\p{Lu}\\p{Ll})|(?<=\\p{Ll})(?=\\p{Lu})", "_")
+        .toUpperCase(Locale.ROOT);
+  }
+}
