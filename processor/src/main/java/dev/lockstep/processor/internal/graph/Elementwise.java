@@ -29,6 +29,8 @@ public enum Elementwise {
   RELU(1),
   /** Like {@code GREATER} than zero, and much faster, but a NaN stays NaN. */
   POSITIVE(1),
+  /** {@code POSITIVE}, faster still, for an operand that is never negative. */
+  NON_ZERO(1),
   /** -1, 0 or 1. */
   SIGN(1);
 

@@ -64,7 +64,10 @@ public sealed interface Op {
   /** Padding takes no part; of tied maxima the first wins. */
   record Pool(Pooling pooling, Window window) implements Op {}
 
-  /** From the gradient of a pool and the pool itself, the gradient of its input. */
+  /** Where each maximum of a pool lies; it is computed together with that pool, its input. */
+  record Winners() implements Op {}
+
+  /** From the gradient of a pool, and its winners if it has any, the gradient of its input. */
   record PoolGradient(Pooling pooling, Window window) implements Op {}
 
   /** Joins its inputs on the last axis. */

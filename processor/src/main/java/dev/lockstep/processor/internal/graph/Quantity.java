@@ -1,5 +1,6 @@
 package dev.lockstep.processor.internal.graph;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
@@ -106,7 +107,7 @@ public sealed interface Quantity {
 
   /** The symbols that this reads, with repeats. */
   default List<Symbol> symbols() {
-    List<Symbol> found = new java.util.ArrayList<>();
+    List<Symbol> found = new ArrayList<>();
     String unused =
         toJava(
             symbol -> {

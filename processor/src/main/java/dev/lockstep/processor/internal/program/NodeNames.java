@@ -1,0 +1,66 @@
+package dev.lockstep.processor.internal.program;
+
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** What to call each node in generated code: a few words, which start with the user's field. */
+public final class NodeNames {
+  private final Map<Node, String> given = new HashMap<>();
+
+  void suggest(Node node, String name) {
+    given.putIfAbsent(node.source(), name);
+  }
+
+  /** Words with spaces, dots or underscores between them. Two nodes may get the same. */
+  public String of(Node node) {
+    Op op = node.op();
+    if (op instanceof Op.Input input) {
+      return input.name();
+    } else if (op instanceof Op.Variable variable) {
+      return of(variable);
+    } else if (op instanceof Op.Assign assign) {
+      return "new " + of(assign.variable());
+    } else if (op instanceof Op.StepValue value) {
+      return words(value);
+    } else if (op instanceof Op.Constant constant) {
+      return constant.value().symbols().stream()
+          .map(symbol -> symbol.name().toLowerCase(Locale.ROOT) + " term")
+          .findFirst()
+          .orElse("constant");
+    }
+    String name = given.get(node);
+    return name != null ? name : node.field() + " " + role(op);
+  }
+
+  private static String of(Op.Variable variable) {
+    return variable.name() + (variable.storage() == Op.Storage.GRADIENT ? " gradient" : "");
+  }
+
+  private static String role(Op op) {
+    if (op instanceof Op.Apply apply) {
+      return switch (apply.function()) {
+        case ADD -> "sum";
+        case SUBTRACT -> "difference";
+        case MULTIPLY -> "scaled";
+        case DIVIDE -> "ratio";
+        default -> words(apply.function());
+      };
+    } else if (op instanceof Op.Reduce reduce) {
+      return reduce.reduction() == Op.Reduction.SUM ? "total" : "maximum";
+    } else if (op instanceof Op.Product || op instanceof Op.Convolution) {
+      return "linear";
+    } else if (op instanceof Op.AllReduce) {
+      return "global total";
+    } else if (op instanceof Op.Standardize) {
+      return "standardized";
+    }
+    return op.getClass().getSimpleName().toLowerCase(Locale.ROOT);
+  }
+
+  private static String words(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,91 @@
+package dev.lockstep.processor.internal.program;
+
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Shape;
+import dev.lockstep.processor.internal.model.Model;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The total loss, as a weighted sum of all elements of some tensors. Replicas add up their own
+ * examples and divide by the global count, so a short batch or an empty replica is exact.
+ */
+final class Objective {
+  private final Graph graph;
+  private final Model model;
+  private final Specializer forward;
+  private final Map<Node, Node> coefficients = new LinkedHashMap<>();
+
+  Objective(Graph graph, Model model, Specializer forward) {
+    this.graph = graph;
+    this.model = model;
+    this.forward = forward;
+    for (Model.Loss loss : model.losses()) {
+      Node value = perExample(loss.value());
+      Node coefficient = graph.divide(graph.constant(loss.weight()), elements(value));
+      coefficients.merge(value, coefficient, graph::add);
+    }
+    for (Node penalty : model.penalties()) {
+      coefficients.merge(forward.of(penalty), graph.constant(1), graph::add);
+    }
+  }
+
+  /** The sums behind every {@link Score}. */
+  List<Node> tallies() {
+    List<Node> tallies = new ArrayList<>();
+    coefficients.forEach(
+        (term, coefficient) -> {
+          // A penalty on weights is the same on every replica, and counts for each of its rows.
+          Graph here = graph.at(term.field());
+          Node factor =
+              term.shape().batched()
+                  ? coefficient
+                  : here.multiply(coefficient, here.stepValue(Op.StepValue.ROWS));
+          tallies.add(tally(Score.TOTAL.numerator(), here.multiply(term, factor)));
+        });
+    Node one = graph.broadcast(graph.constant(1), Shape.batched(List.of()));
+    tallies.add(tally(Score.EXAMPLES, one));
+    for (Model.Loss loss : Score.loggedLosses(model)) {
+      Node value = perExample(loss.value());
+      Node share = graph.at(loss.name()).divide(value, elements(value));
+      tallies.add(tally(Score.of(loss).numerator(), share));
+    }
+    for (Model.Metric metric : model.metrics()) {
+      tallies.add(tally(Score.of(metric).numerator(), perExample(metric.numerator())));
+      tallies.add(tally(Score.of(metric).denominator(), perExample(metric.denominator())));
+    }
+    return tallies;
+  }
+
+  /** The gradients of the terms that depend on the examples, or of those that do not. */
+  Map<Node, Node> seeds(boolean batched) {
+    Map<Node, Node> seeds = new LinkedHashMap<>();
+    coefficients.forEach(
+        (term, coefficient) -> {
+          if (term.shape().batched() == batched) {
+            Graph here = graph.at(term.field());
+            Node examples = here.stepValue(Op.StepValue.EXAMPLES);
+            Node seed = batched ? here.divide(coefficient, examples) : coefficient;
+            seeds.put(term, here.broadcast(seed, term.shape()));
+          }
+        });
+    return seeds;
+  }
+
+  Node tally(String name, Node value) {
+    return graph.at(value.field()).node(new Op.Tally(name), List.of(value), Shape.SCALAR);
+  }
+
+  Node perExample(Node original) {
+    Node value = forward.of(original);
+    return graph.at(value.field()).broadcast(value, Shape.batched(value.shape().axes()));
+  }
+
+  private Node elements(Node value) {
+    return graph.constant(value.shape().elements());
+  }
+}

@@ -1,0 +1,145 @@
+package dev.lockstep.processor.internal.program;
+
+import dev.lockstep.processor.internal.gradients.Backpropagation;
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Pass;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.model.Model;
+import dev.lockstep.processor.internal.program.Program.Entry;
+import dev.lockstep.processor.internal.program.Program.Stage;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Builds the program of one pass. */
+public final class Programs {
+  private final Model model;
+  private final Graph graph = new Graph();
+  private final NodeNames names = new NodeNames();
+  private final Specializer forward;
+  private final Objective objective;
+  private final Map<Node, Model.Weight> trainable = new LinkedHashMap<>();
+
+  private Programs(Model model, Pass pass) {
+    this.model = model;
+    this.forward = new Specializer(graph, model, pass);
+    this.objective = new Objective(graph, model, forward);
+    model.fields().forEach(field -> names.suggest(forward.of(field.value()), field.path()));
+    model.weights().stream()
+        .filter(weight -> !weight.trainable().equals(Quantity.FALSE))
+        .forEach(weight -> trainable.put(forward.of(weight.value()), weight));
+  }
+
+  public static Program of(Model model, Pass pass) {
+    Programs programs = new Programs(model, pass);
+    List<Stage> stages =
+        switch (pass) {
+          case TRAIN -> programs.training();
+          case EVALUATE -> List.of(new Stage(Entry.ALWAYS, programs.objective.tallies()));
+          case PREDICT -> List.of(new Stage(Entry.ALWAYS, List.of()));
+        };
+    List<Node> results =
+        model.outputs().stream()
+            .filter(output -> pass == Pass.PREDICT)
+            .map(output -> programs.objective.perExample(output.value()))
+            .toList();
+    return new Program(pass, stages, results, programs.names);
+  }
+
+  /** Sum over the replicas, add the weights' penalties once, check, clip, and only then update. */
+  private List<Stage> training() {
+    List<Node> backward = new ArrayList<>(objective.tallies());
+    backward.addAll(movingGuards());
+    Map<Node, Node> gradients = gradients(objective.seeds(true), true);
+    Map<Node, Node> penalties = gradients(objective.seeds(false), false);
+    for (Node weight : penalties.keySet()) {
+      gradients.computeIfAbsent(
+          weight,
+          unused -> setGradient(weight, graph.broadcast(graph.constant(0), weight.shape())));
+    }
+    backward.addAll(gradients.values());
+
+    Update update = new Update(graph, model.optimizer());
+    List<Node> corrections = new ArrayList<>();
+    List<Node> clips = new ArrayList<>();
+    for (Node weight : gradients.keySet()) {
+      Node sum = graph.node(gradientOf(weight), List.of(), weight.shape());
+      setIfChanged(corrections, weight, sum, corrected(weight, sum, penalties));
+      setIfChanged(clips, weight, sum, update.limitNorm(sum, model.optimizer().clipping().norm()));
+    }
+    return List.of(
+        new Stage(Entry.ALWAYS, backward),
+        new Stage(Entry.EXCHANGED, corrections),
+        new Stage(Entry.FINITE, clips),
+        new Stage(Entry.ALWAYS, movingUpdates()),
+        new Stage(Entry.ALWAYS, List.of(update.weights())));
+  }
+
+  /** Assigning a gradient as soon as it is found lets its exchange overlap the rest. */
+  private Map<Node, Node> gradients(Map<Node, Node> seeds, boolean assign) {
+    Map<Node, Node> gradients = new LinkedHashMap<>();
+    Backpropagation.run(
+        graph,
+        seeds,
+        trainable.keySet(),
+        (node, gradient) -> {
+          names.suggest(gradient, names.of(node.source()) + " gradient");
+          if (trainable.containsKey(node)) {
+            gradients.put(node, assign ? setGradient(node, gradient) : gradient);
+          }
+        });
+    return gradients;
+  }
+
+  /** A weight that a hyperparameter freezes gets no gradient, so no optimizer moves it. */
+  private Node corrected(Node weight, Node sum, Map<Node, Node> penalties) {
+    Graph here = graph.at(weight.field());
+    Node penalty = penalties.get(weight);
+    Node total = penalty == null ? sum : here.add(sum, penalty);
+    Quantity isTrainable = weightOf(weight).trainable();
+    return isTrainable.equals(Quantity.TRUE)
+        ? total
+        : here.multiply(total, here.constant(isTrainable));
+  }
+
+  /** A moving statistic that is not finite makes this tally NaN, which cancels the step. */
+  private List<Node> movingGuards() {
+    return model.updates().stream()
+        .map(update -> forward.of(update.value()))
+        .map(value -> graph.at(value.field()).multiply(value, graph.constant(0)))
+        .map(zero -> objective.tally("finite statistics", zero))
+        .toList();
+  }
+
+  private List<Node> movingUpdates() {
+    return model.updates().stream()
+        .map(update -> assign((Op.Variable) update.weight().op(), forward.of(update.value())))
+        .toList();
+  }
+
+  private void setIfChanged(List<Node> effects, Node weight, Node gradient, Node changed) {
+    if (!changed.equals(gradient)) {
+      effects.add(setGradient(weight, changed));
+    }
+  }
+
+  private Node setGradient(Node weight, Node value) {
+    return assign(gradientOf(weight), value);
+  }
+
+  private Node assign(Op.Variable variable, Node value) {
+    return graph.at(value.field()).node(new Op.Assign(variable), List.of(value), value.shape());
+  }
+
+  private Op.Variable gradientOf(Node weight) {
+    return new Op.Variable(Op.Storage.GRADIENT, weightOf(weight).name());
+  }
+
+  private Model.Weight weightOf(Node weight) {
+    return Objects.requireNonNull(trainable.get(weight));
+  }
+}

@@ -1,0 +1,31 @@
+package dev.lockstep.processor.internal.program;
+
+import dev.lockstep.processor.internal.model.Model;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A logged value, and the names of the two tallies whose ratio it is. */
+public record Score(String name, String numerator, String denominator) {
+  static final String EXAMPLES = "examples";
+  static final Score TOTAL = new Score("loss", "total loss", EXAMPLES);
+
+  /** The total loss, each loss if there are several, and the metrics. */
+  public static List<Score> of(Model model) {
+    List<Score> scores = new ArrayList<>(List.of(TOTAL));
+    loggedLosses(model).forEach(loss -> scores.add(of(loss)));
+    model.metrics().forEach(metric -> scores.add(of(metric)));
+    return scores;
+  }
+
+  static List<Model.Loss> loggedLosses(Model model) {
+    return model.losses().size() > 1 ? model.losses() : List.of();
+  }
+
+  static Score of(Model.Loss loss) {
+    return new Score(loss.name(), loss.name() + " sum", EXAMPLES);
+  }
+
+  static Score of(Model.Metric metric) {
+    return new Score(metric.name(), metric.name() + " sum", metric.name() + " count");
+  }
+}

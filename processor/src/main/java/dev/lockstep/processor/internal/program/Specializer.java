@@ -1,0 +1,73 @@
+package dev.lockstep.processor.internal.program;
+
+import dev.lockstep.processor.internal.graph.Elementwise;
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Pass;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.model.Model;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Copies a model into a graph for one pass, leaving out operations that change nothing. */
+final class Specializer {
+  private final Graph graph;
+  private final Pass pass;
+  private final Map<Node, Node> copies = new HashMap<>();
+
+  Specializer(Graph graph, Model model, Pass pass) {
+    this.graph = graph;
+    this.pass = pass;
+    for (Node node : Node.reachableFrom(roots(model))) {
+      copies.put(node, copy(node, node.inputs().stream().map(this::of).toList()));
+    }
+  }
+
+  /** The copy of one of the model's nodes. */
+  Node of(Node original) {
+    return Objects.requireNonNull(copies.get(original));
+  }
+
+  private Node copy(Node node, List<Node> inputs) {
+    Graph here = graph.at(node.field());
+    if (node.op() instanceof Op.ByPass) {
+      return inputs.get(pass.ordinal());
+    } else if (node.op() instanceof Op.Reshape) {
+      return here.reshape(inputs.get(0), node.shape().axes());
+    } else if (node.applies(Elementwise.MULTIPLY) && is(inputs.get(1), 1)) {
+      return inputs.get(0);
+    } else if (node.applies(Elementwise.ADD) && is(inputs.get(1), 0)) {
+      return inputs.get(0);
+    } else if (node.applies(Elementwise.POW) && is(inputs.get(1), 2)) {
+      return here.multiply(inputs.get(0), inputs.get(0));
+    }
+    return here.node(node.op(), inputs, node.shape());
+  }
+
+  private static boolean is(Node node, double value) {
+    Node source = node.source();
+    return source.op() instanceof Op.Broadcast
+        ? is(source.input(0), value)
+        : source.op() instanceof Op.Constant constant
+            && constant.value() instanceof Quantity.Literal literal
+            && literal.value() == value;
+  }
+
+  private static List<Node> roots(Model model) {
+    List<Node> roots = new ArrayList<>(model.penalties());
+    model.fields().forEach(field -> roots.add(field.value()));
+    model.outputs().forEach(output -> roots.add(output.value()));
+    model.weights().forEach(weight -> roots.add(weight.value()));
+    model.updates().forEach(update -> roots.add(update.value()));
+    model.losses().forEach(loss -> roots.add(loss.value()));
+    for (Model.Metric metric : model.metrics()) {
+      roots.add(metric.numerator());
+      roots.add(metric.denominator());
+    }
+    return roots;
+  }
+}
