@@ -1,0 +1,129 @@
+package dev.lockstep.processor.internal.fusion;
+
+import dev.lockstep.processor.internal.fusion.Kernel.Access;
+import dev.lockstep.processor.internal.fusion.Kernel.Effect;
+import dev.lockstep.processor.internal.fusion.Kernel.Expression;
+import dev.lockstep.processor.internal.fusion.Kernel.Level;
+import dev.lockstep.processor.internal.fusion.Kernel.Sink;
+import dev.lockstep.processor.internal.fusion.Kernel.Value;
+import dev.lockstep.processor.internal.graph.Elementwise;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Span;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Spells a group out as a kernel. */
+final class KernelBuilder {
+  private record Key(Node node, Level level) {}
+
+  private final Group group;
+  private final Analysis analysis;
+  private final List<Value> values = new ArrayList<>();
+  private final List<Sink> sinks = new ArrayList<>();
+  private final Map<Key, Integer> known = new HashMap<>();
+
+  private KernelBuilder(Group group, Analysis analysis) {
+    this.group = group;
+    this.analysis = analysis;
+  }
+
+  /** Only the anchors in {@code needed} reach memory. */
+  static Kernel build(Group group, Analysis analysis, Set<Node> needed) {
+    KernelBuilder builder = new KernelBuilder(group, analysis);
+    group.members().forEach((anchor, level) -> builder.add(anchor, level, needed.contains(anchor)));
+    return new Kernel(
+        group.count().dividedBy(group.width()),
+        group.width(),
+        List.copyOf(builder.values),
+        List.copyOf(builder.sinks));
+  }
+
+  private void add(Node anchor, Level level, boolean needed) {
+    Op op = anchor.op();
+    if (op instanceof Op.Tally) {
+      sinks.add(new Sink(Effect.TALLY, input(anchor, 0, level), level, anchor));
+    } else if (op instanceof Op.Reduce reduce && !reduce.span().isPerRow()) {
+      sinks.add(new Sink(Effect.COLUMN_SUM, input(anchor, 0, level), level, anchor));
+    } else if (needed) {
+      Level own = op instanceof Op.Reduce ? Level.ROW : level;
+      sinks.add(new Sink(Effect.STORE, value(anchor, own), own, anchor));
+    }
+  }
+
+  private int input(Node node, int index, Level level) {
+    return value(Analysis.tensor(node.input(index)), level);
+  }
+
+  private int value(Node node, Level wanted) {
+    Key key = new Key(node, analysis.isUniform(node) ? Level.UNIFORM : wanted);
+    Integer index = known.get(key);
+    if (index == null) {
+      boolean isElsewhere =
+          key.level() != Level.UNIFORM
+              && analysis.isAnchor(node)
+              && !group.members().containsKey(node);
+      index = isElsewhere ? read(Access.LOAD, node, wanted) : compute(node, key.level());
+      known.put(key, index);
+    }
+    return index;
+  }
+
+  private int compute(Node node, Level level) {
+    Op op = node.op();
+    if (op instanceof Op.Apply apply) {
+      List<Integer> operands =
+          Analysis.inputs(node).stream().map(input -> value(input, level)).toList();
+      return emit(node, level, new Kernel.Apply(apply.function(), operands));
+    } else if (op instanceof Op.Standardize) {
+      List<Integer> centring = List.of(input(node, 0, level), input(node, 1, level));
+      int centred = emit(node, level, new Kernel.Apply(Elementwise.SUBTRACT, centring));
+      List<Integer> scaling = List.of(centred, input(node, 2, level));
+      return emit(node, level, new Kernel.Apply(Elementwise.MULTIPLY, scaling));
+    } else if (op instanceof Op.Broadcast broadcast) {
+      return broadcast(node, broadcast.span(), level);
+    } else if (op instanceof Op.Reduce reduce) {
+      List<Integer> operand = List.of(input(node, 0, Level.ELEMENT));
+      return emit(node, level, new Kernel.RowReduce(reduce.reduction(), operand));
+    } else if (op instanceof Op.Assign) {
+      return input(node, 0, level);
+    } else if (op instanceof Op.Random random) {
+      return emit(node, level, new Kernel.Noise(random, node.shape().elements()));
+    } else if (op instanceof Op.Indices) {
+      return emit(node, level, new Kernel.Indices());
+    } else if (op instanceof Op.Constant constant
+        && constant.value() instanceof Quantity.Literal literal) {
+      return emit(node, level, new Kernel.Literal((float) literal.value()));
+    } else if (op instanceof Op.Constant || op instanceof Op.StepValue) {
+      return emit(node, level, new Kernel.Argument());
+    }
+    throw new IllegalArgumentException("cannot fuse " + node);
+  }
+
+  private int broadcast(Node node, Span span, Level level) {
+    Node source = Cone.source(node);
+    if (analysis.isUniform(source)) {
+      return value(source, level);
+    } else if (level == Level.UNIFORM) {
+      return read(Access.SCALAR, source, level);
+    } else if (span.isPerColumn() && span.inner().equals(group.width())) {
+      return read(Access.COLUMNS, source, level);
+    } else if (group.spreads(span)) {
+      return emit(source, level, new Kernel.Spread(List.of(value(source, Level.ROW))));
+    }
+    return emit(source, level, new Kernel.Gather(source, span));
+  }
+
+  private int read(Access access, Node tensor, Level level) {
+    return emit(tensor, level, new Kernel.Read(access, tensor));
+  }
+
+  private int emit(Node node, Level level, Expression expression) {
+    values.add(new Value(node, level, expression));
+    return values.size() - 1;
+  }
+}
