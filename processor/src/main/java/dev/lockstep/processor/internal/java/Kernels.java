@@ -1,0 +1,65 @@
+package dev.lockstep.processor.internal.java;
+
+import static javax.lang.model.element.Modifier.FINAL;
+import static javax.lang.model.element.Modifier.PRIVATE;
+import static javax.lang.model.element.Modifier.STATIC;
+
+import com.palantir.javapoet.CodeBlock;
+import com.palantir.javapoet.MethodSpec;
+import com.palantir.javapoet.TypeSpec;
+import dev.lockstep.processor.internal.fusion.Kernel;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.program.NodeNames;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * The class that holds a replica's fused loops. Kernels of one form share a method, named after the
+ * first, so a deep model gives HotSpot no more to compile than a shallow one.
+ */
+final class Kernels {
+  private static final String CLASS = "Kernels";
+
+  private final Identifiers methodNames = new Identifiers();
+  private final Map<List<Object>, MethodSpec> methods = new LinkedHashMap<>();
+
+  /** The statement that runs a kernel. */
+  CodeBlock call(
+      Kernel kernel, NodeNames names, Declarations shared, Function<Node, String> buffers) {
+    List<Parameter> parameters = Parameter.of(kernel, names, shared, buffers);
+    MethodSpec method =
+        methods.computeIfAbsent(
+            kernel.form(),
+            form ->
+                new LoopWriter(kernel, names, parameters)
+                    .write(methodNames.take(title(kernel, names))));
+    List<String> arguments = new ArrayList<>();
+    arguments.add(
+        "device.tile(%s, %s)".formatted(shared.java(kernel.rows()), shared.java(kernel.width())));
+    parameters.forEach(parameter -> arguments.add(parameter.argument()));
+    return Methods.statement("$L.$N($L)", CLASS, method, Methods.arguments(arguments));
+  }
+
+  /** After the last tensor that it stores, or else the first sum. */
+  private static String title(Kernel kernel, NodeNames names) {
+    Node target =
+        kernel.sinks().stream()
+            .filter(sink -> sink.effect() == Kernel.Effect.STORE)
+            .reduce((earlier, later) -> later)
+            .orElse(kernel.sinks().get(0))
+            .target();
+    return target.op() instanceof Op.Tally tally ? tally.name() : names.of(target);
+  }
+
+  TypeSpec write() {
+    return TypeSpec.classBuilder(CLASS)
+        .addJavadoc("The fused kernels. Each takes a tile through loops short enough to vectorize.")
+        .addModifiers(PRIVATE, STATIC, FINAL)
+        .addMethods(methods.values())
+        .build();
+  }
+}

@@ -1,0 +1,188 @@
+package dev.lockstep.processor.internal.java;
+
+import static javax.lang.model.element.Modifier.STATIC;
+
+import com.palantir.javapoet.CodeBlock;
+import com.palantir.javapoet.MethodSpec;
+import dev.lockstep.processor.internal.fusion.Kernel;
+import dev.lockstep.processor.internal.fusion.Kernel.Level;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.java.Formulas.Formula;
+import dev.lockstep.processor.internal.program.NodeNames;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+
+/** Writes one kernel as a method: what holds for all tiles first, and then the loop over them. */
+final class LoopWriter {
+  private final Kernel kernel;
+  private final NodeNames nodeNames;
+  private final Loops loops;
+  private final Identifiers names = new Identifiers("tile", "i", "n", "rows");
+  private final List<Parameter> parameters;
+  private final Map<Integer, List<String>> parameterNames = new HashMap<>();
+  private final Map<Integer, String> variables = new HashMap<>();
+  private final Map<Integer, String> filled = new HashMap<>();
+  private final CodeBlock.Builder once = CodeBlock.builder();
+  private final CodeBlock.Builder eachTile = CodeBlock.builder();
+  private boolean countsRows;
+  private boolean countsElements;
+
+  LoopWriter(Kernel kernel, NodeNames nodeNames, List<Parameter> parameters) {
+    this.kernel = kernel;
+    this.nodeNames = nodeNames;
+    this.parameters = parameters;
+    this.loops = new Loops(kernel);
+  }
+
+  MethodSpec write(String name) {
+    MethodSpec.Builder method =
+        MethodSpec.methodBuilder(name).addModifiers(STATIC).addParameter(Api.TILE, "tile");
+    for (Parameter parameter : parameters) {
+      String own = names.take(parameter.words());
+      parameterNames.computeIfAbsent(parameter.owner(), owner -> new ArrayList<>()).add(own);
+      method.addParameter(parameter.type(), own);
+    }
+    for (int value = 0; value < kernel.values().size(); value++) {
+      if (!loops.isFolded(value)) {
+        define(value);
+        sinks(value, false);
+      }
+    }
+    for (int value = 0; value < kernel.values().size(); value++) {
+      sinks(value, true);
+    }
+    method.addCode(once.build()).beginControlFlow("while (tile.next())");
+    if (countsElements) {
+      method.addStatement("int n = tile.size()");
+    }
+    if (countsRows) {
+      method.addStatement("int rows = tile.rows()");
+    }
+    return method.addCode(eachTile.build()).endControlFlow().build();
+  }
+
+  private void define(int index) {
+    Kernel.Value value = kernel.values().get(index);
+    Kernel.Expression expression = value.expression();
+    if (expression instanceof Kernel.Literal) {
+      return;
+    }
+    if (expression instanceof Kernel.Argument) {
+      variables.put(index, given(index));
+      return;
+    }
+    String name = names.take(nodeNames.of(value.node()));
+    variables.put(index, name);
+    if (loops.hasLane(index)) {
+      once.addStatement("float[] $L = tile.lane($L)", name, loops.lane(index));
+      fill(index, name);
+    } else if (value.level() != Level.UNIFORM) {
+      once.addStatement("float[] $L = tile.columns($L)", name, given(index));
+    } else if (expression instanceof Kernel.Read) {
+      once.addStatement("float $L = tile.scalar($L)", name, given(index));
+    } else {
+      once.addStatement("float $L = $L", name, expanded(index).code());
+    }
+  }
+
+  private void fill(int index, String lane) {
+    Kernel.Value value = kernel.values().get(index);
+    Kernel.Expression expression = value.expression();
+    if (loops.isPlain(index)) {
+      eachTile
+          .beginControlFlow("for (int i = 0; i < $L; i++)", length(value.level()))
+          .addStatement("$L[i] = $L", lane, expanded(index).code())
+          .endControlFlow();
+      return;
+    }
+    List<String> arguments = new ArrayList<>(parameterNames.getOrDefault(index, List.of()));
+    expression.operands().forEach(operand -> arguments.add(lane(operand)));
+    arguments.add(lane);
+    if (expression instanceof Kernel.Apply) {
+      arguments.add(length(value.level()));
+    }
+    eachTile.addStatement("tile.$L($L)", method(expression), Methods.arguments(arguments));
+  }
+
+  private static String method(Kernel.Expression expression) {
+    if (expression instanceof Kernel.Apply apply) {
+      return "math()." + apply.function().name().toLowerCase(Locale.ROOT);
+    } else if (expression instanceof Kernel.Noise noise) {
+      return noise.random().distribution() == Op.Distribution.UNIFORM ? "uniform" : "normal";
+    } else if (expression instanceof Kernel.RowReduce reduce) {
+      return reduce.reduction() == Op.Reduction.SUM ? "rowSums" : "rowMaxima";
+    } else if (expression instanceof Kernel.Spread) {
+      return "spread";
+    } else if (expression instanceof Kernel.Gather) {
+      return "broadcast";
+    }
+    return expression instanceof Kernel.Indices ? "indices" : "load";
+  }
+
+  /** Writes the stores of a value, or else its sums. */
+  private void sinks(int value, boolean stores) {
+    for (int index = 0; index < kernel.sinks().size(); index++) {
+      Kernel.Sink sink = kernel.sinks().get(index);
+      if (sink.value() != value || (sink.effect() == Kernel.Effect.STORE) != stores) {
+        continue;
+      }
+      String target = given(kernel.values().size() + index);
+      if (stores) {
+        eachTile.addStatement("tile.store($L, $L)", lane(value), target);
+      } else {
+        String sum = names.take(target.replaceFirst("Out\\d*$", ""));
+        String kind = sink.effect() == Kernel.Effect.TALLY ? "tally" : "columnSum";
+        once.addStatement("$T $L = tile.$L($L)", Api.SUM, sum, kind, target);
+        eachTile.addStatement("$L.add($L, $L)", sum, lane(value), length(sink.level()));
+      }
+    }
+  }
+
+  /** A value as a whole lane, even if it is one number. */
+  private String lane(int index) {
+    if (kernel.values().get(index).level() != Level.UNIFORM) {
+      return Objects.requireNonNull(variables.get(index));
+    }
+    return filled.computeIfAbsent(
+        index,
+        unused -> {
+          String name = names.take("filled");
+          once.addStatement("float[] $L = tile.filled($L)", name, formula(index).code());
+          return name;
+        });
+  }
+
+  private Formula formula(int index) {
+    Kernel.Value value = kernel.values().get(index);
+    if (value.expression() instanceof Kernel.Literal literal) {
+      String java =
+          new Quantity.Literal(Quantity.Type.FLOAT, literal.value()).toJava(Quantity.Symbol::name);
+      return new Formula(
+          CodeBlock.of("$L", java),
+          java.startsWith("-") ? Formulas.Binding.PREFIX : Formulas.Binding.ATOM);
+    }
+    return loops.isFolded(index)
+        ? expanded(index)
+        : Formula.atom(value.level() == Level.UNIFORM ? "$L" : "$L[i]", variables.get(index));
+  }
+
+  private Formula expanded(int index) {
+    Kernel.Apply apply = (Kernel.Apply) kernel.values().get(index).expression();
+    return Formulas.of(apply.function(), apply.operands().stream().map(this::formula).toList());
+  }
+
+  private String length(Level level) {
+    countsRows |= level == Level.ROW;
+    countsElements |= level != Level.ROW;
+    return level == Level.ROW ? "rows" : "n";
+  }
+
+  private String given(int owner) {
+    return Objects.requireNonNull(parameterNames.get(owner)).get(0);
+  }
+}

@@ -1,0 +1,73 @@
+package dev.lockstep.processor.internal.java;
+
+import static javax.lang.model.element.Modifier.PRIVATE;
+
+import com.palantir.javapoet.CodeBlock;
+import com.palantir.javapoet.MethodSpec;
+import com.palantir.javapoet.ParameterSpec;
+import com.palantir.javapoet.TypeSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Splits long runs of statements, since HotSpot compiles no method of over 8,000 bytes. */
+final class Methods {
+  /** A name, number or operator takes under ten bytes, and a method holds up to two runs. */
+  private static final int MOST_TOKENS = 400;
+
+  private static final Pattern TOKEN = Pattern.compile("[\\p{L}\\p{N}_.$]+|[-+*/%<>=?&|^]+");
+
+  private Methods() {}
+
+  static boolean fitInOne(List<CodeBlock> statements) {
+    return split(statements).size() <= 1;
+  }
+
+  /** The statements themselves if they are few, and else calls of new methods of {@code type}. */
+  static CodeBlock body(
+      TypeSpec.Builder type, String name, List<ParameterSpec> parameters, List<CodeBlock> lines) {
+    List<List<CodeBlock>> parts = split(lines);
+    if (parts.size() <= 1) {
+      return CodeBlock.join(lines, "");
+    }
+    String arguments = String.join(", ", parameters.stream().map(ParameterSpec::name).toList());
+    CodeBlock.Builder calls = CodeBlock.builder();
+    for (int i = 0; i < parts.size(); i++) {
+      MethodSpec part =
+          MethodSpec.methodBuilder(name + (i + 1))
+              .addModifiers(PRIVATE)
+              .addParameters(parameters)
+              .addCode(CodeBlock.join(parts.get(i), ""))
+              .build();
+      type.addMethod(part);
+      calls.addStatement("$N($L)", part, arguments);
+    }
+    return calls.build();
+  }
+
+  static CodeBlock statement(String format, Object... arguments) {
+    return CodeBlock.builder().addStatement(format, arguments).build();
+  }
+
+  /** A list that may be wrapped after any comma. */
+  static CodeBlock arguments(List<String> arguments) {
+    return arguments.stream()
+        .map(text -> CodeBlock.of("$L", text))
+        .collect(CodeBlock.joining(",$W"));
+  }
+
+  private static List<List<CodeBlock>> split(List<CodeBlock> statements) {
+    List<List<CodeBlock>> parts = new ArrayList<>();
+    long room = 0;
+    for (CodeBlock statement : statements) {
+      long tokens = TOKEN.matcher(statement.toString()).results().count();
+      if (tokens > room) {
+        parts.add(new ArrayList<>());
+        room = MOST_TOKENS;
+      }
+      parts.get(parts.size() - 1).add(statement);
+      room -= tokens;
+    }
+    return parts;
+  }
+}
