@@ -1,8 +1,8 @@
 package dev.lockstep.kernels;
 
 /**
- * The operations of a step. Each acts on this replica's share of the batch, which may be empty,
- * and its results are visible to the next. On the CPU every thread of a replica runs the whole step
+ * The operations of a step. Each acts on this replica's share of the batch, which may be empty, and
+ * its results are visible to the next. On the CPU every thread of a replica runs the whole step
  * with a device of its own, and does its part of each operation.
  */
 public interface Device {
@@ -85,9 +85,9 @@ public interface Device {
   void awaitExchange();
 
   /**
-   * Decides, alike on all replicas, whether this step counts: whether the gradients and this
-   * step's tallies are all finite. What follows takes effect only if so; a device that cannot tell
-   * without waiting returns true and suppresses it.
+   * Decides, alike on all replicas, whether this step counts: whether the gradients and this step's
+   * tallies are all finite. What follows takes effect only if so; a device that cannot tell without
+   * waiting returns true and suppresses it.
    */
   boolean isFinite(Buffer gradients);
 }

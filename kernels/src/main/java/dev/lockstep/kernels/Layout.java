@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The tensors of one replica. A generated replica declares them here; they then get their places
- * in the arena. Trainable weights, their gradients and each of the optimizer's slots are flat runs
- * of the same shape, with zeros in the gaps, so that one pass updates them all.
+ * The tensors of one replica. A generated replica declares them here; they then get their places in
+ * the arena. Trainable weights, their gradients and each of the optimizer's slots are flat runs of
+ * the same shape, with zeros in the gaps, so that one pass updates them all.
  */
 public final class Layout {
   /** Tensors start on multiples of 256 bytes, which suits cache lines and tensor cores alike. */

@@ -26,7 +26,9 @@ final class Scratch {
     aliases.put(alias, original);
   }
 
-  /** Gives each tensor, largest first, the lowest free place from {@code start}; returns the end. */
+  /**
+   * Gives each tensor, largest first, the lowest free place from {@code start}; returns the end.
+   */
   long place(long start, int rows) {
     lifetimes.sort(Comparator.comparingLong(lifetime -> -lifetime.buffer().count(rows)));
     List<Lifetime> byOffset = new ArrayList<>();

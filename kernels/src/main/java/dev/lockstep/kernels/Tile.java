@@ -1,8 +1,8 @@
 package dev.lockstep.kernels;
 
 /**
- * One thread's walk through its part of a fused kernel. Values pass through lanes: arrays that
- * hold one tile, stay in the cache, and are indexed alike, which lets HotSpot vectorize the loops
+ * One thread's walk through its part of a fused kernel. Values pass through lanes: arrays that hold
+ * one tile, stay in the cache, and are indexed alike, which lets HotSpot vectorize the loops
  * between them. A lane holds a value for each element of the tile, or one for each of its rows.
  */
 public interface Tile {

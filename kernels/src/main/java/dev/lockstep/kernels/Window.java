@@ -2,7 +2,10 @@ package dev.lockstep.kernels;
 
 import java.util.List;
 
-/** How a convolution or a pool slides over a channels-last tensor; a pool's filters are its channels. */
+/**
+ * How a convolution or a pool slides over a channels-last tensor; a pool's filters are its
+ * channels.
+ */
 public record Window(long channels, long filters, List<Axis> axes) {
   /**
    * Output {@code i} reads the inputs {@code i * stride + j * dilation - padding} for {@code j}

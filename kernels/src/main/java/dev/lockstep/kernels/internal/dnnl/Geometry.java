@@ -7,7 +7,9 @@ import dev.lockstep.kernels.Window.Axis;
 import java.util.function.ToLongFunction;
 import org.bytedeco.dnnl.dnnl_memory_desc;
 
-/** A window in oneDNN's terms, which list the channels before the other axes whatever the layout. */
+/**
+ * A window in oneDNN's terms, which list the channels before the other axes whatever the layout.
+ */
 final class Geometry {
   final dnnl_memory_desc input;
   final dnnl_memory_desc output;
