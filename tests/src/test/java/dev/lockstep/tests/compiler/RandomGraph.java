@@ -1,0 +1,242 @@
+package dev.lockstep.tests.compiler;
+
+import static dev.lockstep.processor.internal.graph.Elementwise.*;
+import static dev.lockstep.tests.compiler.Reference.known;
+
+import dev.lockstep.processor.internal.graph.Composites;
+import dev.lockstep.processor.internal.graph.Elementwise;
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.graph.Window;
+import dev.lockstep.processor.internal.model.Model;
+import dev.lockstep.processor.internal.model.Optimizer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * A seeded graph over every primitive, with branches that meet again. Values stay near 1, and away
+ * from the poles of each function.
+ */
+final class RandomGraph {
+  private static final List<Elementwise> SMOOTH_OR_KINKED =
+      List.of(NEGATE, ABS, TANH, SIGMOID, SOFTPLUS, ERF, RELU);
+  private static final List<Elementwise> BINARY = List.of(ADD, SUBTRACT, MULTIPLY, MAX, MIN);
+
+  private final Random random;
+  private final Graph root = new Graph();
+  private final List<Node> tensors = new ArrayList<>();
+  private final List<Model.Weight> weights = new ArrayList<>();
+  private final List<Node> penalties = new ArrayList<>();
+  private final List<UnaryOperator<Node>> moves =
+      List.of(
+          this::function,
+          this::function,
+          this::combine,
+          this::combine,
+          this::withWeight,
+          this::dense,
+          this::convolve,
+          this::pool,
+          this::reduce,
+          this::normalize,
+          this::softmax,
+          this::noise,
+          this::concat,
+          this::reshape,
+          this::penalize);
+  private Graph graph = root;
+
+  private RandomGraph(long seed) {
+    random = new Random(seed);
+  }
+
+  static Model model(long seed) {
+    return new RandomGraph(seed).build();
+  }
+
+  private Model build() {
+    List<Size> axes = new ArrayList<>();
+    IntStream.range(0, random.nextInt(4)).forEach(axis -> axes.add(between(2, 6)));
+    // Now and then a row is longer than a tile.
+    axes.add(axes.isEmpty() && random.nextBoolean() ? between(1025, 1100) : between(1, 19));
+    Node input = root.input("x", axes);
+    tensors.add(withWeight(input));
+    for (int layer = random.nextInt(6, 20); layer > 0; layer--) {
+      graph = root.at("layer" + layer);
+      Node from = random.nextInt(3) == 0 ? pick(tensors) : tensors.get(tensors.size() - 1);
+      tensors.add(pick(moves).apply(from));
+    }
+    List<Model.Loss> losses = new ArrayList<>();
+    for (Node tensor : tensors) {
+      if (tensors.stream().noneMatch(other -> dependsOn(other, tensor))) {
+        Node loss = graph.apply(SOFTPLUS, withWeight(tensor));
+        losses.add(new Model.Loss("loss" + losses.size(), loss, Quantity.of(random.nextDouble())));
+      }
+    }
+    Quantity zero = Quantity.of(0.0);
+    Optimizer sgd =
+        new Optimizer(
+            zero,
+            new Optimizer.Sgd(zero, Quantity.FALSE, zero),
+            new Optimizer.Clipping(zero, zero, zero));
+    return new Model(
+        "demo",
+        "Random",
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(new Model.Port("x", input, false, Quantity.of(0))),
+        List.of(new Model.Field("output", "", pick(tensors))),
+        weights,
+        List.of(),
+        losses,
+        penalties,
+        List.of(),
+        sgd,
+        null);
+  }
+
+  private static boolean dependsOn(Node later, Node earlier) {
+    return !later.equals(earlier) && Node.reachableFrom(List.of(later)).contains(earlier);
+  }
+
+  private Node function(Node x) {
+    Node positive = graph.add(graph.multiply(x, x), graph.constant(0.5));
+    return switch (random.nextInt(8)) {
+      case 0 -> graph.apply(random.nextBoolean() ? EXP : EXPM1, graph.apply(TANH, x));
+      case 1 -> graph.apply(random.nextBoolean() ? LOG : SQRT, positive);
+      case 2 -> graph.apply(POW, positive, graph.constant(random.nextDouble(-1, 1)));
+      case 3 -> graph.divide(x, positive);
+      case 4 -> graph.multiply(x, graph.stopGradient(graph.apply(TANH, x)));
+      default -> graph.apply(pick(SMOOTH_OR_KINKED), withWeight(x));
+    };
+  }
+
+  /** Joins a tensor with an earlier one that broadcasts to it. */
+  private Node combine(Node x) {
+    Node other = withWeight(pick(tensors.stream().filter(y -> broadcasts(y, x)).toList()));
+    return random.nextInt(4) == 0
+        ? graph.apply(SELECT, graph.apply(GREATER, x, other), graph.apply(TANH, x), other)
+        : graph.apply(pick(BINARY), x, graph.apply(TANH, other));
+  }
+
+  private static boolean broadcasts(Node small, Node large) {
+    List<Size> a = small.shape().axes();
+    List<Size> b = large.shape().axes();
+    int lead = b.size() - a.size();
+    return lead >= 0
+        && IntStream.range(0, a.size())
+            .allMatch(axis -> a.get(axis).isOne() || a.get(axis).equals(b.get(lead + axis)));
+  }
+
+  /** Adds a weight that lacks some of the axes. */
+  private Node withWeight(Node x) {
+    List<Size> axes =
+        x.shape().axes().stream().map(size -> random.nextBoolean() ? size : Size.ONE).toList();
+    return graph.add(x, weight(axes, 0.3));
+  }
+
+  private Node dense(Node x) {
+    Size inputs = x.shape().channels();
+    return graph.product(x, weight(List.of(inputs, between(1, 40)), 1.0 / known(inputs)));
+  }
+
+  private Node convolve(Node x) {
+    if (x.shape().rank() < 2) {
+      return dense(x);
+    }
+    Window window = window(x, random.nextBoolean());
+    List<Size> axes = new ArrayList<>(window.axes().stream().map(Window.Axis::kernel).toList());
+    axes.add(x.shape().channels());
+    double variance = 1.0 / known(Size.product(axes));
+    axes.add(between(1, 20));
+    return graph.convolve(x, weight(axes, variance), window);
+  }
+
+  private Node pool(Node x) {
+    return x.shape().rank() < 2
+        ? reduce(x)
+        : graph.pool(pick(List.of(Op.Pooling.values())), x, window(x, false));
+  }
+
+  private Window window(Node x, boolean dilated) {
+    List<Window.Axis> axes = new ArrayList<>();
+    for (Size input : x.shape().axes().subList(0, x.shape().rank() - 1)) {
+      Size kernel = between(1, 3);
+      Size stride = dilated ? Size.ONE : between(1, 3);
+      Size dilation = dilated ? between(1, 2) : Size.ONE;
+      boolean fits = known(Window.Axis.span(kernel, dilation)) <= known(input);
+      axes.add(
+          fits && random.nextBoolean()
+              ? Window.Axis.valid(input, kernel, stride, dilation)
+              : Window.Axis.same(input, kernel, stride, dilation));
+    }
+    return new Window(axes);
+  }
+
+  private Node reduce(Node x) {
+    List<Integer> axes =
+        IntStream.range(0, x.shape().rank()).filter(axis -> random.nextBoolean()).boxed().toList();
+    if (random.nextBoolean()) {
+      return graph.reduce(Op.Reduction.MAX, x, axes);
+    }
+    Node sum = graph.reduce(Op.Reduction.SUM, x, axes);
+    return graph.divide(
+        sum, graph.constant(x.shape().elements().dividedBy(sum.shape().elements())));
+  }
+
+  private Node normalize(Node x) {
+    Node standard = Composites.standardizeBatch(graph, x, graph.constant(0.1)).value();
+    return graph.multiply(standard, weight(List.of(x.shape().channels()), 1));
+  }
+
+  private Node softmax(Node x) {
+    return random.nextBoolean() ? Composites.softmax(graph, x) : Composites.logSoftmax(graph, x);
+  }
+
+  private Node noise(Node x) {
+    return random.nextBoolean()
+        ? Composites.dropout(graph, x, Quantity.of(0.25), tensors.size())
+        : graph.add(x, graph.random(Op.Distribution.NORMAL, tensors.size(), x.shape().axes()));
+  }
+
+  private Node concat(Node x) {
+    return graph.concat(random.nextBoolean() ? List.of(x, dense(x)) : List.of(dense(x), x, x));
+  }
+
+  private Node reshape(Node x) {
+    Size channels = x.shape().channels();
+    Size rest = x.shape().elements().dividedBy(channels);
+    return graph.reshape(
+        x, random.nextBoolean() ? List.of(channels, rest) : List.of(x.shape().elements()));
+  }
+
+  private Node penalize(Node x) {
+    Node target = random.nextBoolean() ? x : pick(weights).value();
+    Node strength = graph.constant(0.1 / known(target.shape().elements()));
+    penalties.add(graph.multiply(graph.multiply(target, target), strength));
+    return x;
+  }
+
+  private Node weight(List<Size> axes, double variance) {
+    String name = "w" + weights.size();
+    Node value = graph.weight(name, axes);
+    var start = new Model.Initializer(Model.Initializer.Kind.UNIFORM, Quantity.of(variance));
+    weights.add(new Model.Weight(name, value, start, Quantity.TRUE));
+    return value;
+  }
+
+  private Size between(int least, int most) {
+    return Size.of(random.nextInt(least, most + 1));
+  }
+
+  private <T> T pick(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+}
