@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class BadDataException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private boolean fatal;
+
   public BadDataException(String message) {
     this(message, null);
   }
@@ -26,6 +28,19 @@ public final class BadDataException extends RuntimeException {
   /** A problem at a place, such as a file or a line in one. */
   public static BadDataException at(Object place, String problem) {
     return new BadDataException(place + ": " + problem);
+  }
+
+  /**
+   * A problem that shows in one example but is not its fault, so that skipping it would be wrong.
+   */
+  public static BadDataException fatal(String message) {
+    BadDataException failure = new BadDataException(message);
+    failure.fatal = true;
+    return failure;
+  }
+
+  public boolean isFatal() {
+    return fatal;
   }
 
   /** A file that could not be read. */

@@ -76,6 +76,9 @@ final class Decoded extends Selection {
       try {
         source.read(index, into, at);
       } catch (BadDataException e) {
+        if (e.isFatal()) {
+          throw e;
+        }
         row[0] = Float.NaN;
       }
       floats.put(row);

@@ -103,6 +103,9 @@ final class Survey {
         source.read(index, example, at);
         tally.add(example);
       } catch (BadDataException e) {
+        if (e.isFatal()) {
+          throw e;
+        }
         tally.addProblem(e.getMessage());
         bad.putLong(index);
       }

@@ -52,11 +52,24 @@ public final class Sink {
     size += length;
   }
 
+  /** Discards all that has been written. */
+  public void clear() {
+    try {
+      if (file != null) {
+        file.truncate(0);
+      }
+      size = 0;
+    } catch (IOException e) {
+      throw new WriteFailure(e);
+    }
+  }
+
   boolean isOnHeap() {
     return file == null;
   }
 
-  Bytes bytes() throws IOException {
+  /** All that has been written. */
+  public Bytes bytes() throws IOException {
     return file == null ? Bytes.of(heap, (int) size) : Bytes.map(file, 0, size);
   }
 

@@ -1,0 +1,103 @@
+package dev.lockstep.runtime.internal.data.array;
+
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.Progress;
+import dev.lockstep.runtime.internal.data.Request;
+import dev.lockstep.runtime.internal.data.store.Bytes;
+import dev.lockstep.runtime.internal.data.store.Cache;
+import dev.lockstep.runtime.internal.data.store.Content;
+import dev.lockstep.runtime.internal.data.store.Entry;
+import dev.lockstep.runtime.internal.data.store.Stamp;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** An array whose first axis counts examples, in mapped memory. */
+final class Stack {
+  private static final int COPY_BYTES = 1 << 20;
+
+  final String place;
+  final Layout layout;
+  private final Bytes values;
+  private final long[] exampleSizes;
+  private final long size;
+
+  Stack(String place, Layout layout, Bytes values) {
+    this.place = place;
+    this.layout = layout;
+    this.values = values.withOrder(layout.type().order());
+    this.size = length(layout.shape(), place);
+    this.exampleSizes = exampleShape().stream().mapToLong(Long::longValue).toArray();
+  }
+
+  static long length(List<Long> shape, String place) {
+    if (shape.isEmpty()) {
+      throw BadDataException.at(place, "it is a single value, not an array of examples");
+    }
+    return shape.get(0);
+  }
+
+  /**
+   * The values that follow a header of {@code offset} bytes, which {@code content} has just read.
+   */
+  static Stack of(Content content, int offset, Layout layout, Path file, Request request)
+      throws IOException {
+    String place = file.toString();
+    if (content.isGzipped()) {
+      Cache cache = new Cache(request.options(), Stamp.of(file));
+      Entry entry =
+          cache.get(
+              "unpacked",
+              (body, notes) -> copy(content, layout, place, request.progress(), body::write));
+      return new Stack(place, layout, entry.body());
+    }
+    layout.checkSize(content.file().size() - offset, place);
+    return new Stack(place, layout, Bytes.map(content.file(), offset, layout.bytes(place)));
+  }
+
+  /** Passes on an array's bytes, and checks that the stream ends with them. */
+  static void copy(
+      InputStream in, Layout layout, String place, Progress progress, Consumer<ByteBuffer> out)
+      throws IOException {
+    long expected = layout.bytes(place);
+    byte[] buffer = new byte[(int) Math.min(COPY_BYTES, expected) + 1];
+    long done = 0;
+    for (int count = buffer.length; count > 0 && done <= expected; done += count) {
+      count = in.readNBytes(buffer, 0, buffer.length);
+      out.accept(ByteBuffer.wrap(buffer, 0, count));
+      progress.report("Unpacking", done + count, expected);
+    }
+    layout.checkSize(done, place);
+  }
+
+  long size() {
+    return size;
+  }
+
+  List<Long> exampleShape() {
+    return layout.shape().subList(1, layout.shape().size());
+  }
+
+  void read(long index, float[] into, int at, int width) {
+    ValueType type = layout.type();
+    if (layout.fortran()) {
+      for (int i = 0; i < width; i++) {
+        long position = (index + size * i) * type.size();
+        float value = type.decode(values.segment(position), Bytes.offset(position));
+        into[at + (int) Layout.toRowMajor(i, exampleSizes)] = value;
+      }
+    } else if (type.code() == ValueType.Code.F4) {
+      values.getFloats(index * width * Float.BYTES, into, at, width);
+    } else {
+      for (int done = 0; done < width; ) {
+        long position = (index * width + done) * type.size();
+        int part = Math.min(width - done, values.contiguous(position) / type.size());
+        type.decode(values.segment(position), Bytes.offset(position), into, at + done, part);
+        done += part;
+      }
+    }
+  }
+}

@@ -1,0 +1,253 @@
+package dev.lockstep.runtime.internal.data.image;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.Categories;
+import dev.lockstep.runtime.internal.data.DataOptions;
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Reading;
+import dev.lockstep.runtime.internal.data.Request;
+import dev.lockstep.runtime.internal.data.Schema;
+import dev.lockstep.runtime.internal.data.Sizes;
+import dev.lockstep.runtime.internal.data.Source;
+import dev.lockstep.runtime.internal.data.Words;
+import dev.lockstep.runtime.internal.data.store.Cache;
+import dev.lockstep.runtime.internal.data.store.Folder;
+import dev.lockstep.runtime.internal.data.store.Format;
+import dev.lockstep.runtime.internal.data.store.Stamp;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A folder of class folders. To predict, any folder of images will do, or a single image. */
+public final class ImageFolder implements Format {
+  /** Such a file is meant as an image, so it is reported rather than passed over if it is none. */
+  private static final Set<String> EXTENSIONS =
+      Set.of(
+          "jpg", "jpeg", "jpe", "jfif", "png", "bmp", "gif", "tif", "tiff", "webp", "heic", "heif",
+          "avif");
+
+  private final Path path;
+  private final DataOptions options;
+  private final List<Path> classFolders;
+
+  /** The images outside any class folder, and then those of each class. */
+  private final List<Path> images = new ArrayList<>();
+
+  /** Where each class's images start, and where the last one's end. */
+  private final int[] starts;
+
+  private final List<String> others = new ArrayList<>();
+
+  public ImageFolder(Path path, DataOptions options) {
+    this.path = path;
+    this.options = options;
+    Folder top = Files.isDirectory(path) ? Folder.list(path) : new Folder(List.of(path), List.of());
+    classFolders = top.folders();
+    starts = new int[classFolders.size() + 1];
+    addImages(top.files());
+    for (int c = 0; c < classFolders.size(); c++) {
+      starts[c] = images.size();
+      addTree(classFolders.get(c), new HashSet<>(Set.of(realPath(path))));
+    }
+    starts[classFolders.size()] = images.size();
+    if (images.isEmpty()) {
+      throw BadDataException.at(
+          path,
+          "the folder holds no images, .npy or .npz files"
+              + (others.isEmpty() ? "" : "; give one of its files instead: " + Words.list(others)));
+    }
+  }
+
+  /** Whether a file that starts so is an image. */
+  public static boolean isImage(byte[] start) {
+    return ImageKind.of(start).isPresent();
+  }
+
+  /** A folder's own files come before those of its folders. Links are followed, but only once. */
+  private void addTree(Path root, Set<Path> seen) {
+    if (seen.add(realPath(root))) {
+      Folder folder = Folder.list(root);
+      addImages(folder.files());
+      folder.folders().forEach(inner -> addTree(inner, seen));
+    }
+  }
+
+  private void addImages(List<Path> files) {
+    for (Path file : files) {
+      if (EXTENSIONS.contains(Folder.extensionOf(file)) || startsAsImage(file)) {
+        images.add(file);
+      } else {
+        others.add(relativeName(file));
+      }
+    }
+  }
+
+  private static boolean startsAsImage(Path file) {
+    if (!Files.isRegularFile(file)) {
+      return false;
+    }
+    try (InputStream in = Files.newInputStream(file)) {
+      return isImage(in.readNBytes(ImageKind.MAGIC_BYTES));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private static Path realPath(Path folder) {
+    try {
+      return folder.toRealPath();
+    } catch (IOException e) {
+      throw BadDataException.unreadable(folder, e);
+    }
+  }
+
+  private String relativeName(Path file) {
+    Path parent = file.getParent();
+    boolean top = parent == null || parent.equals(path) || file.equals(path);
+    return (top ? "" : relativeName(requireNonNull(parent)) + "/") + Folder.nameOf(file);
+  }
+
+  @Override
+  public long count() {
+    return images.size() - (classFolders.isEmpty() ? 0 : starts[0]);
+  }
+
+  @Override
+  public Reading read(Request request) {
+    if (request.inputs().size() != 1 || request.labels().size() > 1) {
+      throw BadDataException.at(
+          path, "images fill one input and one label; use .npz or @Source for more");
+    }
+    Sizes sizes = new Sizes(request.known());
+    Field input = sizes.resolve(request.inputs().get(0));
+    Decoder decoder = new Decoder(resizeFor(input));
+    List<String> notes =
+        others.isEmpty() ? List.of() : List.of("not images, so left out: " + Words.list(others));
+    if (request.labels().isEmpty()) {
+      Source source = new Images(decoder, 0, 0, new float[0]);
+      return new Reading(source, List.of(input), request.known(), true, notes, List.of());
+    }
+    if (starts[0] == images.size()) {
+      throw BadDataException.at(
+          path, "the images have no classes; put each class's in a folder of its own");
+    }
+    Field label = request.labels().get(0);
+    List<String> names = classFolders.stream().map(Folder::nameOf).toList();
+    Schema schema = request.known().withLabel(new Schema.Label(label.name(), 1, names));
+    Field stored = sizes.fit(label, List.of(), path);
+    List<Field> fields =
+        request.fields().stream().map(field -> field.isLabel() ? stored : input).toList();
+    Source source =
+        new Images(
+            decoder,
+            fields.indexOf(input),
+            starts[0],
+            classes(names, schema.classNames(label.name())));
+    List<String> warnings =
+        starts[0] == 0
+            ? List.of()
+            : List.of(
+                "left out " + Words.count(starts[0], "image") + " in no class folder of " + path);
+    return new Reading(source, fields, sizes.addTo(schema), true, notes, warnings);
+  }
+
+  private Resize resizeFor(Field input) {
+    List<Integer> shape = input.shape();
+    int channels = shape.size() == 3 ? shape.get(2) : 1;
+    if (!input.isSized() || shape.size() < 2 || shape.size() > 3 || channels == 2 || channels > 4) {
+      throw BadDataException.at(
+          path,
+          "images need the shape (height, width, channels) with 1, 3 or 4 channels, unlike "
+              + input.describe());
+    }
+    return new Resize(shape.get(0), shape.get(1), channels);
+  }
+
+  /** Each folder's class: by name, or by number for a model that learned its classes as numbers. */
+  private float[] classes(List<String> names, List<String> known) {
+    Categories categories = new Categories(known);
+    float[] classes = new float[names.size()];
+    for (int c = 0; c < classes.length; c++) {
+      String name = names.get(c);
+      classes[c] =
+          known.isEmpty() && name.matches("[0-9]{1,7}")
+              ? Integer.parseInt(name)
+              : categories.indexOf(name);
+      if (classes[c] < 0 && starts[c] < starts[c + 1]) {
+        throw BadDataException.at(
+            classFolders.get(c),
+            "the training data has no class "
+                + Words.quote(name)
+                + "; its classes are "
+                + (known.isEmpty() ? "numbers" : Words.list(known)));
+      }
+    }
+    return classes;
+  }
+
+  @Override
+  public Cache cache() {
+    return new Cache(options, Stamp.of(path, images));
+  }
+
+  private final class Images implements Source {
+    private final Decoder decoder;
+    private final int input;
+    private final int first;
+    private final float[] classes;
+
+    Images(Decoder decoder, int input, int first, float[] classes) {
+      this.decoder = decoder;
+      this.input = input;
+      this.first = first;
+      this.classes = classes;
+    }
+
+    @Override
+    public long size() {
+      return images.size() - first;
+    }
+
+    @Override
+    public void read(long index, float[][] into, int[] at) {
+      for (int field = 0; field < into.length; field++) {
+        if (into[field].length > 0 && field == input) {
+          decoder.read(file(index), into[field], at[field]);
+        } else if (into[field].length > 0) {
+          into[field][at[field]] = classOf(first + (int) index);
+        }
+      }
+    }
+
+    private float classOf(int image) {
+      int found = Arrays.binarySearch(starts, image);
+      int folder = found >= 0 ? found : -found - 2;
+      while (starts[folder + 1] == image) {
+        folder++; // Empty folders start where the next one does.
+      }
+      return classes[folder];
+    }
+
+    private Path file(long index) {
+      return images.get(first + (int) index);
+    }
+
+    @Override
+    public String place(long index) {
+      return file(index).toString();
+    }
+
+    @Override
+    public String fileName(long index) {
+      return relativeName(file(index));
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package dev.lockstep.runtime.internal.data.table;
+
+import dev.lockstep.runtime.internal.data.Limits;
+import dev.lockstep.runtime.internal.data.Words;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts text into chunks of whole rows, so that they can be parsed at once. */
+final class Chunker {
+  static final int CHUNK_CHARACTERS = 1 << 17;
+
+  /** Whole rows; or the start of one that cannot be read, and why. */
+  static final class Chunk {
+    final char[] text;
+    int length;
+
+    /** Whether a quote has a space beside it. */
+    boolean padded;
+
+    @Nullable String problem;
+
+    Chunk(char[] text) {
+      this.text = text;
+    }
+  }
+
+  private final Reader reader;
+  private final char separator;
+  private char[] rest = new char[0];
+  private boolean ended;
+
+  Chunker(Reader reader, char separator) {
+    this.reader = reader;
+    this.separator = separator;
+  }
+
+  /** The next chunk, or null at the end. */
+  @Nullable Chunk next() throws IOException {
+    while (!ended || rest.length > 0) {
+      int capacity =
+          Math.min(Limits.ROW_CHARACTERS + 1, Math.max(CHUNK_CHARACTERS, 2 * rest.length));
+      Chunk chunk = new Chunk(Arrays.copyOf(rest, capacity));
+      int filled = fill(chunk.text, rest.length);
+      int openQuote = findEnd(chunk, filled);
+      if (chunk.length == 0) {
+        chunk.problem = problem(filled, openQuote);
+        ended |= chunk.problem != null;
+      }
+      if (chunk.length == 0 && !ended) {
+        rest = chunk.text;
+      } else {
+        rest =
+            chunk.problem != null
+                ? new char[0]
+                : Arrays.copyOfRange(chunk.text, chunk.length, filled);
+        return chunk;
+      }
+    }
+    return null;
+  }
+
+  private @Nullable String problem(int filled, int openQuote) {
+    if (openQuote >= 0 && (ended || filled - openQuote > Limits.CELL_CHARACTERS)) {
+      String within =
+          ended ? "" : " within the limit of " + Words.count(Limits.CELL_CHARACTERS, "character");
+      return "a quote opens in this row and is not closed" + within;
+    }
+    return filled > Limits.ROW_CHARACTERS
+        ? "the row is longer than the limit of " + Words.count(Limits.ROW_CHARACTERS, "character")
+        : null;
+  }
+
+  private int fill(char[] text, int start) throws IOException {
+    int filled = start;
+    while (filled < text.length && !ended) {
+      int count = reader.read(text, filled, text.length - filled);
+      ended = count < 0;
+      filled += Math.max(count, 0);
+    }
+    return filled;
+  }
+
+  /** Ends the chunk after its last whole row, and returns where a quote is left open, or -1. */
+  private int findEnd(Chunk chunk, int filled) {
+    char[] text = chunk.text;
+    int from = 0;
+    while (true) {
+      int open = nextOpening(text, from, filled);
+      chunk.length = Math.max(chunk.length, lastLineEnd(text, from, open, filled));
+      if (open == filled) {
+        chunk.length = ended ? filled : chunk.length;
+        return -1;
+      }
+      int close = nextQuote(text, open + 1, filled);
+      while (close + 1 < filled && text[close + 1] == '"') {
+        close = nextQuote(text, close + 2, filled);
+      }
+      if (close == filled) {
+        return open;
+      }
+      from = close + 1;
+      chunk.padded |=
+          (open > 0 && isSpace(text[open - 1])) || (from < filled && isSpace(text[from]));
+    }
+  }
+
+  /** Only a quote at the start of a cell opens one: the inch mark in {@code 5" nail} does not. */
+  private int nextOpening(char[] text, int from, int to) {
+    for (int quote = nextQuote(text, from, to);
+        quote < to;
+        quote = nextQuote(text, quote + 1, to)) {
+      int before = quote - 1;
+      while (before >= 0 && isSpace(text[before])) {
+        before--;
+      }
+      if (before < 0 || text[before] == separator || text[before] == '\n' || text[before] == '\r') {
+        return quote;
+      }
+    }
+    return to;
+  }
+
+  private static int nextQuote(char[] text, int from, int to) {
+    for (int at = from; at < to; at++) {
+      if (text[at] == '"') {
+        return at;
+      }
+    }
+    return to;
+  }
+
+  /** A carriage return at the very end may yet be followed by its line feed. */
+  private static int lastLineEnd(char[] text, int from, int to, int filled) {
+    for (int at = to - 1; at >= from; at--) {
+      if (text[at] == '\n' || (text[at] == '\r' && at + 1 < filled)) {
+        return at + 1;
+      }
+    }
+    return 0;
+  }
+
+  private boolean isSpace(char c) {
+    return c <= ' ' && c != separator && c != '\n' && c != '\r';
+  }
+}

@@ -1,0 +1,151 @@
+package dev.lockstep.runtime.internal.data.table;
+
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.DataOptions;
+import dev.lockstep.runtime.internal.data.Words;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * The form of a table.
+ *
+ * @param names one for each cell of a row; empty texts where there is no header
+ * @param firstLine where the data starts
+ * @param columns those that hold data, unlike an index or a blank margin
+ * @param rows the first rows of data
+ */
+record Grid(
+    Charset charset,
+    char separator,
+    boolean hasHeader,
+    List<String> names,
+    long firstLine,
+    List<Integer> columns,
+    List<Row> rows) {
+  private static final Pattern UNNAMED = Pattern.compile("(?i)|unnamed: ?[0-9]+(\\.[0-9]+)?");
+
+  static Grid detect(Path path, DataOptions options, Set<String> expectedNames) {
+    Sample sample;
+    try {
+      sample = Sample.read(path, options);
+    } catch (IOException e) {
+      throw BadDataException.unreadable(path, e);
+    }
+    HeaderFinder.Start start = new HeaderFinder(path, sample, expectedNames).find(options.header());
+    List<Row> rows = sample.rows().stream().filter(row -> row.line() >= start.line()).toList();
+    if (rows.isEmpty()) {
+      throw BadDataException.at(path, "there are no rows of data below the header");
+    }
+    int width = new Sample(sample.charset(), sample.separator(), rows).usualWidth();
+    Row header = start.header();
+    List<String> names =
+        header == null ? Collections.nCopies(width, "") : names(path, header, width, rows);
+    List<Integer> columns = new ArrayList<>();
+    for (int column = 0; column < names.size(); column++) {
+      boolean unnamed = UNNAMED.matcher(names.get(column)).matches();
+      boolean index =
+          header != null
+              && columns.isEmpty()
+              && (unnamed || isNamedIndex(names.get(column), rows, column));
+      boolean margin = unnamed && (header != null || columns.isEmpty()) && isBlank(rows, column);
+      if (!index && !margin) {
+        columns.add(column);
+      }
+    }
+    return new Grid(
+        sample.charset(), sample.separator(), header != null, names, start.line(), columns, rows);
+  }
+
+  private static List<String> names(Path path, Row header, int width, List<Row> rows) {
+    List<String> names = new ArrayList<>(header.cells());
+    // np.savetxt writes its header as a comment.
+    if (names.get(0).equals("#") && names.size() > width) {
+      names.remove(0);
+    }
+    names.set(0, names.get(0).replaceFirst("^# +", ""));
+    // R names no column for its row names.
+    if (names.size() == width - 1 && isCounter(rows, 0)) {
+      names.add(0, "");
+    }
+    if (names.size() < width) {
+      throw BadDataException.at(
+          path,
+          header.show()
+              + " names "
+              + Words.count(names.size(), "column")
+              + ", but the rows have "
+              + Words.count(width, "cell")
+              + "; name each column, or give --separator or --header");
+    }
+    return names.stream().map(Words::composed).toList();
+  }
+
+  private static boolean isNamedIndex(String name, List<Row> rows, int column) {
+    return (name.equalsIgnoreCase("index") || name.equals("level_0")) && isCounter(rows, column);
+  }
+
+  private static boolean isBlank(List<Row> rows, int column) {
+    return rows.stream().allMatch(row -> row.cell(column).isEmpty());
+  }
+
+  /** Whether a column numbers the rows, from 0 or 1. */
+  static boolean isCounter(List<Row> rows, int column) {
+    float first = Numbers.parseEither(rows.get(0).cell(column));
+    return (first == 0 || first == 1)
+        && IntStream.range(0, rows.size())
+            .allMatch(i -> Numbers.parseEither(rows.get(i).cell(column)) == first + i);
+  }
+
+  /** A column as messages name it. */
+  String describe(int column) {
+    return "column " + (names.get(column).isEmpty() ? column + 1 : Words.quote(names.get(column)));
+  }
+
+  /** A column as options name it. */
+  String reference(int column) {
+    return names.get(column).isEmpty()
+        ? Integer.toString(column + 1)
+        : Words.printable(names.get(column));
+  }
+
+  /** The columns that an option names: each by its name, its number, or a range of those. */
+  List<Integer> find(List<String> references, String option, Path path) {
+    List<Integer> found = new ArrayList<>();
+    for (String reference : references) {
+      int dots = find(reference) < 0 ? reference.indexOf("..") : -1;
+      int first = find(dots < 0 ? reference : reference.substring(0, dots));
+      int last = dots < 0 ? first : find(reference.substring(dots + 2));
+      if (first < 0 || last < first) {
+        String all =
+            hasHeader
+                ? "are " + Words.list(names)
+                : "have no names; count them from 1 to " + names.size();
+        throw BadDataException.at(
+            path, option + " names " + Words.quote(reference) + ", but the columns " + all);
+      }
+      IntStream.rangeClosed(first, last).forEach(found::add);
+    }
+    return found;
+  }
+
+  private int find(String reference) {
+    int named = named(reference);
+    int number = reference.strip().matches("[0-9]{1,9}") ? Integer.parseInt(reference.strip()) : 0;
+    return named >= 0 ? named : number <= names.size() ? number - 1 : -1;
+  }
+
+  /** The column of this name, or -1. An exact match wins over one in another case. */
+  int named(String name) {
+    int exact = names.indexOf(name);
+    return name.isBlank()
+        ? -1
+        : exact >= 0 ? exact : names.stream().map(Words::key).toList().indexOf(Words.key(name));
+  }
+}

@@ -1,0 +1,25 @@
+package dev.lockstep.runtime.internal.data.table;
+
+import dev.lockstep.runtime.internal.data.Words;
+import java.util.List;
+
+/**
+ * A row of a table's sample.
+ *
+ * @param cells up to the last one that is not empty
+ */
+record Row(long line, List<String> cells) {
+  String cell(int column) {
+    return column < cells.size() ? cells.get(column) : "";
+  }
+
+  /** The number of cells that are not empty. */
+  int filled() {
+    return (int) cells.stream().filter(cell -> !cell.isEmpty()).count();
+  }
+
+  /** The row as messages show it. */
+  String show() {
+    return "line " + line + " (" + Words.quote(String.join(", ", cells)) + ")";
+  }
+}

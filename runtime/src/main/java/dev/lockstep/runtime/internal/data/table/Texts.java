@@ -1,0 +1,89 @@
+package dev.lockstep.runtime.internal.data.table;
+
+import dev.lockstep.runtime.internal.data.Limits;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * The distinct cells that are not numbers, each with an id. In a stored row such a cell is a NaN
+ * that carries its id, so a column's type can be decided after all of it has been seen.
+ */
+final class Texts {
+  private static final int QUIET_NAN = 0x7FC00000;
+
+  /** A cell's text in one slot of the stored rows. */
+  static final class Text {
+    final int id;
+    final int slot;
+    final String value;
+    final LongAdder count = new LongAdder();
+
+    Text(int id, int slot, String value) {
+      this.id = id;
+      this.slot = slot;
+      this.value = value;
+    }
+
+    int bits() {
+      return QUIET_NAN | id;
+    }
+  }
+
+  private record Key(int slot, String value) {}
+
+  private final Map<Key, Text> index = new ConcurrentHashMap<>();
+  private final List<Text> all = new ArrayList<>();
+  private long characters;
+
+  static boolean isText(int bits) {
+    return (bits & QUIET_NAN) == QUIET_NAN;
+  }
+
+  static int idOf(int bits) {
+    return bits & ~QUIET_NAN;
+  }
+
+  /**
+   * Counts a cell and returns its bits, from any thread. Beyond the limits nothing more is kept.
+   */
+  int add(int slot, String value) {
+    Key key = new Key(slot, value);
+    Text text = index.get(key);
+    if (text == null) {
+      text = addNew(key);
+    }
+    text.count.increment();
+    return text.bits();
+  }
+
+  private synchronized Text addNew(Key key) {
+    Text text = isOverLimit() ? all.get(0) : index.get(key);
+    if (text == null) {
+      text = new Text(all.size(), key.slot(), key.value());
+      all.add(text);
+      index.put(key, text);
+      characters += key.value().length();
+    }
+    return text;
+  }
+
+  synchronized boolean isOverLimit() {
+    return all.size() > Limits.CATEGORIES || characters > Limits.CATEGORY_CHARACTERS;
+  }
+
+  synchronized List<Text> all() {
+    return List.copyOf(all);
+  }
+
+  /** The slot that takes the most room. */
+  int largestSlot() {
+    Map<Integer, Long> room = new TreeMap<>();
+    all().forEach(text -> room.merge(text.slot, 64L + text.value.length(), Long::sum));
+    return Collections.max(room.entrySet(), Map.Entry.comparingByValue()).getKey();
+  }
+}
