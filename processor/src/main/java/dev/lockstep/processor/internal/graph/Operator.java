@@ -32,11 +32,11 @@ public enum Operator {
     return symbol;
   }
 
-  boolean isShift() {
+  public boolean isShift() {
     return this == SHIFT_LEFT || this == SHIFT_RIGHT || this == UNSIGNED_SHIFT_RIGHT;
   }
 
-  boolean isComparison() {
+  public boolean isComparison() {
     return compareTo(LESS) >= 0;
   }
 

@@ -55,11 +55,7 @@ public record Model(
    * @param probabilities whether it is the label of a categorical or binary cross-entropy
    */
   public record Port(
-      String name, Node value, boolean label, Quantity classes, boolean probabilities) {
-    public Port(String name, Node value, boolean label, Quantity classes) {
-      this(name, value, label, classes, false);
-    }
-  }
+      String name, Node value, boolean label, Quantity classes, boolean probabilities) {}
 
   /**
    * A tensor of the weights file.

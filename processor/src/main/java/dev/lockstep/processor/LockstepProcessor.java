@@ -1,0 +1,95 @@
+package dev.lockstep.processor;
+
+import com.google.auto.service.AutoService;
+import com.palantir.javapoet.ClassName;
+import com.palantir.javapoet.JavaFile;
+import dev.lockstep.processor.internal.checks.Check;
+import dev.lockstep.processor.internal.description.Description;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.diagnostics.Place;
+import dev.lockstep.processor.internal.diagnostics.Problem;
+import dev.lockstep.processor.internal.diagnostics.Problems;
+import dev.lockstep.processor.internal.elaboration.Elaboration;
+import dev.lockstep.processor.internal.elaboration.ModelAssembler;
+import dev.lockstep.processor.internal.java.ReplicaCompiler;
+import dev.lockstep.processor.internal.source.Javac;
+import dev.lockstep.processor.internal.source.Sources;
+import dev.lockstep.processor.internal.trainer.TrainerWriter;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.annotation.processing.AbstractProcessor;
+import javax.annotation.processing.ProcessingEnvironment;
+import javax.annotation.processing.Processor;
+import javax.annotation.processing.RoundEnvironment;
+import javax.annotation.processing.SupportedAnnotationTypes;
+import javax.lang.model.SourceVersion;
+import javax.lang.model.element.TypeElement;
+import javax.tools.Diagnostic;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles each {@code @Mirrored} class into a trainer, and checks all other classes for scope
+ * mistakes. It asks to see every class, since one without annotations can still make them.
+ */
+@AutoService(Processor.class)
+@SupportedAnnotationTypes("*")
+public final class LockstepProcessor extends AbstractProcessor {
+  private @Nullable Rounds rounds;
+
+  /** Called by javac. */
+  public LockstepProcessor() {}
+
+  @Override
+  public SourceVersion getSupportedSourceVersion() {
+    return SourceVersion.latestSupported();
+  }
+
+  @Override
+  public synchronized void init(ProcessingEnvironment environment) {
+    super.init(environment);
+    rounds =
+        Javac.behind(environment)
+            .map(javac -> new Rounds(javac, environment.getFiler()))
+            .orElse(null);
+    if (rounds == null) {
+      environment
+          .getMessager()
+          .printMessage(
+              Diagnostic.Kind.ERROR, Problem.of(Message.NOT_JAVAC, Place.inJar("", 0)).toString());
+    }
+  }
+
+  @Override
+  public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
+    if (rounds != null) {
+      rounds.run(round, LockstepProcessor::compile);
+    }
+    return false;
+  }
+
+  /** The whole route from one class to the files that are generated for it. */
+  private static List<JavaFile> compile(TypeElement type, Sources sources) {
+    Problems problems = sources.javac.problems;
+    Description description = sources.describe(type.getQualifiedName().toString());
+    if (description.kind() == Description.Kind.PLAIN) {
+      return Skeletons.ofMistakenModel(type);
+    }
+    Elaboration run = Elaboration.of(description, sources, problems);
+    if (description.kind() == Description.Kind.BLOCK) {
+      Check.forBlocks().forEach(check -> check.check(run));
+      return Skeletons.ofMistakenModel(type);
+    }
+    Check.forModels().forEach(check -> check.check(run));
+    ClassName name = ClassName.get(type);
+    return new ModelAssembler(run)
+        .assemble(name.packageName())
+        .map(
+            model ->
+                Stream.concat(
+                        Stream.of(TrainerWriter.write(model, name)),
+                        ReplicaCompiler.compile(model).stream())
+                    .toList())
+        .orElseGet(() -> Skeletons.of(type, run));
+  }
+}

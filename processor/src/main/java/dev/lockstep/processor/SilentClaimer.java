@@ -1,0 +1,32 @@
+package dev.lockstep.processor;
+
+import com.google.auto.service.AutoService;
+import java.util.Set;
+import javax.annotation.processing.AbstractProcessor;
+import javax.annotation.processing.Processor;
+import javax.annotation.processing.RoundEnvironment;
+import javax.annotation.processing.SupportedAnnotationTypes;
+import javax.lang.model.SourceVersion;
+import javax.lang.model.element.TypeElement;
+
+/**
+ * Claims Lockstep's annotations, which keeps {@code -Xlint:processing} quiet. {@link
+ * LockstepProcessor} cannot: it sees all annotations, and would claim other processors' too. Its
+ * name sorts after that one, which must run first.
+ */
+@AutoService(Processor.class)
+@SupportedAnnotationTypes("dev.lockstep.*")
+public final class SilentClaimer extends AbstractProcessor {
+  /** Called by javac. */
+  public SilentClaimer() {}
+
+  @Override
+  public SourceVersion getSupportedSourceVersion() {
+    return SourceVersion.latestSupported();
+  }
+
+  @Override
+  public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
+    return true;
+  }
+}

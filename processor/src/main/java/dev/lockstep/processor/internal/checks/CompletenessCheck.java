@@ -1,0 +1,55 @@
+package dev.lockstep.processor.internal.checks;
+
+import dev.lockstep.processor.internal.description.Description;
+import dev.lockstep.processor.internal.description.Note;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.diagnostics.Place;
+import dev.lockstep.processor.internal.elaboration.Elaboration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A block has an input; a model also has a loss and exactly one optimizer. */
+final class CompletenessCheck implements Check {
+  @Override
+  public void check(Elaboration run) {
+    Description type = run.description();
+    if (!type.readable()) {
+      return;
+    }
+    Place place = type.note("Block").or(() -> type.note("Mirrored")).orElseThrow().place();
+    if (type.fields().stream().noneMatch(field -> field.has("Input"))) {
+      run.report(Message.NO_INPUT, place, type.simpleName());
+    }
+    if (type.kind() == Description.Kind.MODEL) {
+      if (run.fields().stream()
+          .noneMatch(declared -> declared.field().has("Loss") || declared.hidesFields())) {
+        run.report(Message.NO_LOSS, place, type.simpleName());
+      }
+      checkOptimizer(run, place);
+    }
+  }
+
+  private static void checkOptimizer(Elaboration run, Place place) {
+    String name = run.description().simpleName();
+    List<Note> optimizers = run.description().notes().stream().filter(Note::isOptimizer).toList();
+    if (optimizers.size() > 1) {
+      run.report(
+          Message.TWO_OPTIMIZERS,
+          optimizers.get(1).place(),
+          name,
+          optimizers.get(0).name(),
+          optimizers.get(1).name());
+    } else if (optimizers.isEmpty()) {
+      boolean misplaced =
+          Stream.concat(
+                  run.fields().stream().flatMap(declared -> declared.field().notes().stream()),
+                  run.blocks().stream().flatMap(block -> block.notes().stream()))
+              .anyMatch(Note::isOptimizer);
+      if (misplaced) {
+        run.abandon();
+      } else {
+        run.report(Message.NO_OPTIMIZER, place, name);
+      }
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.lockstep.processor.internal.checks;
+
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.elaboration.Declared;
+import dev.lockstep.processor.internal.elaboration.Elaboration;
+import java.util.List;
+import java.util.Set;
+
+/** No loss or metric is logged under a name that the history already has. */
+public final class LoggedNamesCheck implements Check {
+  private static final Set<String> BUILT_IN = Set.of("loss", "epoch", "learning_rate", "val_loss");
+
+  /** The fields that have a column in the history. A single loss is just {@code loss}. */
+  public static List<Declared> logged(Elaboration run) {
+    boolean severalLosses =
+        run.fields().stream().filter(declared -> declared.field().has("Loss")).count() > 1;
+    return run.fields().stream()
+        .filter(
+            declared -> declared.field().has("Loss") ? severalLosses : declared.field().isMetric())
+        .toList();
+  }
+
+  @Override
+  public void check(Elaboration run) {
+    List<Declared> logged = logged(run);
+    for (Declared declared : logged) {
+      String name = declared.path();
+      if (BUILT_IN.contains(name)
+          || logged.stream().anyMatch(other -> name.equals("val_" + other.path()))) {
+        run.report(
+            Message.NAME_TAKEN,
+            declared.placeOf("Loss"),
+            name,
+            name.equals("loss") ? "the total of the losses" : "another column of the history");
+      }
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.lockstep.processor.internal.checks;
+
+import dev.lockstep.processor.internal.description.Field;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.elaboration.Declared;
+import dev.lockstep.processor.internal.elaboration.Elaboration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Every layer with weights reaches a loss. Of a chain that does not, the first is reported. */
+final class UnusedLayerCheck implements Check {
+  @Override
+  public void check(Elaboration run) {
+    if (run.fields().stream().noneMatch(declared -> declared.field().has("Loss"))) {
+      return;
+    }
+    Set<String> used = new HashSet<>();
+    run.fields().stream()
+        .filter(declared -> declared.field().has("Loss") || declared.hidesFields())
+        .forEach(loss -> used.addAll(loss.lineage()));
+    Set<String> unused = new HashSet<>();
+    for (Declared layer : run.fields()) {
+      if (layer.hasWeights() && !used.contains(layer.path())) {
+        if (Collections.disjoint(layer.lineage(), unused)) {
+          report(run, outermostUnused(run, layer, used));
+        }
+        unused.add(layer.path());
+      }
+    }
+  }
+
+  /** The use of a block, if none of that block's layers reaches a loss, or else the layer. */
+  private static Declared outermostUnused(Elaboration run, Declared layer, Set<String> used) {
+    return run.fields().stream()
+        .filter(
+            block ->
+                layer.path().startsWith(block.path() + ".")
+                    && used.stream().noneMatch(path -> path.startsWith(block.path() + ".")))
+        .reduce(layer, (inner, outer) -> outer);
+  }
+
+  private static void report(Elaboration run, Declared unused) {
+    boolean layer = unused.field().form() instanceof Field.Applied;
+    String annotation =
+        unused.field().form() instanceof Field.Applied applied ? applied.layer() : "Use";
+    run.report(
+        Message.UNUSED,
+        unused.placeOf(annotation),
+        "@" + annotation + " " + unused.path(),
+        unused.path() + (layer ? "" : ".<field>"));
+  }
+}

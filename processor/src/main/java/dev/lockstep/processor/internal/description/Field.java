@@ -1,0 +1,41 @@
+package dev.lockstep.processor.internal.description;
+
+import dev.lockstep.processor.internal.diagnostics.Place;
+import java.util.List;
+import java.util.Optional;
+
+/** A field of a model or block that is replica code. */
+public record Field(String name, Form form, List<Note> notes, Place place) {
+  public Optional<Note> note(String annotation) {
+    return Note.find(notes, annotation);
+  }
+
+  public boolean has(String annotation) {
+    return note(annotation).isPresent();
+  }
+
+  public boolean isMetric() {
+    return form instanceof Measured;
+  }
+
+  /** Where a field's value comes from. */
+  public sealed interface Form {}
+
+  /** An input or a label. */
+  public record Data(String annotation) implements Form {}
+
+  /** A layer over the operand, or over the field above if there is none. */
+  public record Applied(String layer, List<Expr> operands) implements Form {}
+
+  /** A block over the operands, or over the field above if there are none. */
+  public record Use(String block, List<Note> args, List<Expr> operands) implements Form {}
+
+  /** A tensor expression. */
+  public record Computed(Expr value) implements Form {}
+
+  /** A metric. */
+  public record Measured(Expr value) implements Form {}
+
+  /** A field that is already an error, and whether the layer below was meant to read it. */
+  public record Rejected(List<Expr> mentions, boolean feedsNext) implements Form {}
+}

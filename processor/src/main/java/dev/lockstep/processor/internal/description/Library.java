@@ -1,0 +1,11 @@
+package dev.lockstep.processor.internal.description;
+
+/** The classes that a model can refer to, whether they are in source or in jars. */
+public interface Library {
+  /**
+   * The description of a class.
+   *
+   * @throws Mistake if the class is in a jar that does not carry one that this version can read
+   */
+  Description describe(String name);
+}

@@ -1,0 +1,33 @@
+package dev.lockstep.processor.internal.description;
+
+import dev.lockstep.processor.internal.diagnostics.Place;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One of Lockstep's annotations, as it is used.
+ *
+ * @param name its simple name, such as {@code Dense}
+ * @param attributes all of its attributes, defaults included
+ */
+public record Note(String name, Map<String, Attribute> attributes, Place place) {
+  public static final Set<String> OPTIMIZERS = Set.of("Sgd", "Adam");
+
+  /** An attribute's expression, and whether the user wrote it or it is the default. */
+  public record Attribute(Expr value, boolean written, Place place) {}
+
+  public static Optional<Note> find(List<Note> notes, String name) {
+    return notes.stream().filter(note -> note.name.equals(name)).findFirst();
+  }
+
+  public boolean isOptimizer() {
+    return OPTIMIZERS.contains(name);
+  }
+
+  public Attribute attribute(String attribute) {
+    return Objects.requireNonNull(attributes.get(attribute), attribute);
+  }
+}

@@ -1,0 +1,246 @@
+package dev.lockstep.processor.internal.diagnostics;
+
+import static dev.lockstep.processor.internal.diagnostics.Tag.BAD_VALUE;
+import static dev.lockstep.processor.internal.diagnostics.Tag.COORDINATOR_CALL;
+import static dev.lockstep.processor.internal.diagnostics.Tag.DIVERGENT_BRANCH;
+import static dev.lockstep.processor.internal.diagnostics.Tag.HYPER_READ;
+import static dev.lockstep.processor.internal.diagnostics.Tag.INCOMPLETE;
+import static dev.lockstep.processor.internal.diagnostics.Tag.LABEL_LEAK;
+import static dev.lockstep.processor.internal.diagnostics.Tag.LOSS_MISMATCH;
+import static dev.lockstep.processor.internal.diagnostics.Tag.NESTED_SCOPE;
+import static dev.lockstep.processor.internal.diagnostics.Tag.OUTSIDE_SCOPE;
+import static dev.lockstep.processor.internal.diagnostics.Tag.REPLICA_ESCAPE;
+import static dev.lockstep.processor.internal.diagnostics.Tag.SHAPE;
+import static dev.lockstep.processor.internal.diagnostics.Tag.SHARED_STATE;
+import static dev.lockstep.processor.internal.diagnostics.Tag.UNKNOWN_NAME;
+import static dev.lockstep.processor.internal.diagnostics.Tag.UNSHARDABLE;
+import static dev.lockstep.processor.internal.diagnostics.Tag.UNSUPPORTED;
+import static dev.lockstep.processor.internal.diagnostics.Tag.UNUSED_LAYER;
+
+import java.util.Locale;
+
+/** The text of every compile error: what is wrong and why, then a semicolon, then the fix. */
+public enum Message {
+  ON_STATIC_FIELD(
+      OUTSIDE_SCOPE,
+      "%s is %s on a static field, so there would be one for the whole JVM instead of one on each replica; make it an instance field of a @Mirrored or @Block class"),
+  IN_PLAIN_CLASS(
+      OUTSIDE_SCOPE,
+      "%s is %s, but %s is neither @Mirrored nor @Block, so no replica would get a copy; annotate the class, or move this into the model"),
+  STRAY_TRAINING(
+      OUTSIDE_SCOPE,
+      "@%s is on %s, outside the scope of any model, so no replica would obey it; put it on the @Mirrored class itself"),
+  STRAY_HOOK(
+      OUTSIDE_SCOPE,
+      "@%s is on %s, outside any model, so no trainer would call it; move the method into the @Mirrored class"),
+  FOREIGN_TENSOR(
+      OUTSIDE_SCOPE,
+      "%s reads %s, which lives outside its scope and is not mirrored, so the replicas would share one copy; declare it in this class, or in a @Block that this class takes in with @Use"),
+  NOT_A_BLOCK(
+      OUTSIDE_SCOPE,
+      "%s uses %s, which is not a @Block, so its layers would not be mirrored; annotate that class with @Block"),
+
+  MODEL_AS_BLOCK(
+      NESTED_SCOPE,
+      "%s uses the @Mirrored class %s as a block, so two sets of replicas would own the same weights; move the layers of %s into a @Block, and @Use that in both models"),
+  BLOCK_TRAINS(
+      NESTED_SCOPE,
+      "the block %s brings its own @%s, but a block runs on the replicas of the model that uses it, and is trained with that model; keep this annotation on the model alone"),
+
+  ORDINARY_CALL(
+      COORDINATOR_CALL,
+      "replica code calls %s, which is ordinary Java: every replica would run it on its own, out of step with the others (path: %s); call it from main or an @OnEpochEnd method, or mark it @Replica if it only computes with tensors and constants"),
+
+  WRITES_STATE(
+      SHARED_STATE,
+      "replica code writes %s, and nothing says how the writes of several replicas would merge; use a local variable, or a Metric such as average(...) to collect a value"),
+  READS_STATE(
+      SHARED_STATE,
+      "replica code reads %s, which is not a constant, so replicas could see different values; make it a static final number with a constant initializer, and add @Hyper if runs should change it"),
+
+  READS_TENSOR(
+      REPLICA_ESCAPE,
+      "coordinator code uses %s, but each replica has its own, for its own share of the batch; read a result through the trainer: predict, evaluate, or Run.get with a metric's key"),
+  CALLS_REPLICA(
+      REPLICA_ESCAPE,
+      "coordinator code uses %s, which exists only on the replicas and never runs as Java; call it from a model's field or from a @Replica method"),
+  CREATES_SCOPE(
+      REPLICA_ESCAPE, "coordinator code %s %s, which only describes what each replica holds; %s"),
+
+  DIVERGENT(
+      DIVERGENT_BRANCH,
+      "replica code branches or loops on %s, which is not a constant, but every replica must run the one graph that is fixed while compiling; branch on a plain constant, or compute both sides and choose with where(condition, a, b)"),
+
+  SEQUENTIAL_SOURCE(
+      UNSHARDABLE,
+      "the @Source %s returns %s, which can only be read in order, so it cannot be split among replicas, shuffled or resumed; return a Dataset, which reads any example by its index"),
+
+  READS_HYPER(
+      HYPER_READ,
+      "coordinator code reads %s, and would get the value that javac folded in instead of the run's; %s"),
+
+  UNKNOWN_MONITOR(UNKNOWN_NAME, "@%s monitors \"%s\", which %s does not log; %s"),
+  UNKNOWN_ARG(UNKNOWN_NAME, "@Arg names \"%s\", which is no @Hyper constant of %s; %s"),
+
+  INPUT_RANK(SHAPE, "%s needs an input of shape %s, but gets %s; %s"),
+  WINDOW_TOO_LARGE(
+      SHAPE,
+      "the window of %s spans %s, which does not fit in %s; use a smaller window, or padding = SAME"),
+  WINDOW_AXES(
+      SHAPE,
+      "%s gives %s numbers for %s, but %s has %s before its channels; give one number, or one for each of those axes"),
+  RESHAPE(
+      SHAPE,
+      "%s cannot turn %s into %s, since their numbers of elements differ; change the sizes, or write -1 for one of them"),
+  BROADCAST(
+      SHAPE, "%s cannot combine %s with %s; counted from the last, their axes must be equal or 1"),
+  CONCAT(
+      SHAPE, "%s cannot join %s and %s; give both a last axis, and make the axes before it equal"),
+  NO_SUCH_AXIS(
+      SHAPE,
+      "%s asks for axis %s of %s; count an example's axes from 0, or from -1 backwards, without the batch"),
+  LABEL_SHAPE(
+      SHAPE,
+      "%s compares the label %s with the prediction %s; change the label's shape or the last layer so that they fit"),
+  BLOCK_INPUT(
+      SHAPE,
+      "%s takes %s, but is given %s; pass that shape, or leave it out of the block's @Input"),
+
+  WRONG_ACTIVATION(LOSS_MISMATCH, "%s needs probabilities from %s, but %s ends in %s; %s"),
+  SOFTMAX_OF_ONE(
+      LOSS_MISMATCH,
+      "%s reads a softmax over the single unit of %s, which is always 1; use SIGMOID with binaryCrossentropy, or one unit for each class"),
+  WRONG_LABEL_FORM(LOSS_MISMATCH, "%s needs %s, but the label is %s and the prediction %s; %s"),
+  SWAPPED(
+      LOSS_MISMATCH,
+      "%s has %s as its prediction, which comes straight from the data; pass the label first"),
+
+  LEAK(
+      LABEL_LEAK,
+      "the output %s depends on the label %s, which is not there when the model predicts; compute it from the inputs alone"),
+
+  UNUSED(
+      UNUSED_LAYER,
+      "%s has weights but reaches no loss, so no replica would ever train it; remove it, or feed it to a later layer with on(%s)"),
+
+  OUT_OF_RANGE(BAD_VALUE, "%s is %s; it must be %s"),
+  TRUNCATED(
+      BAD_VALUE,
+      "%s is 0, because Java divides whole numbers without a remainder; write one of them with a decimal point, as in 1 / 255.0"),
+  K_ABOVE_CLASSES(BAD_VALUE, "%s asks for the best %s classes of %s, which has fewer; lower k"),
+  CONFLICT(BAD_VALUE, "%s sets both %s and %s; keep one of them"),
+  DIVISION_BY_ZERO(BAD_VALUE, "%s divides by zero; change the divisor"),
+  TOO_LARGE(BAD_VALUE, "the sizes of %s are too large to count; make them smaller"),
+
+  NO_INPUT(
+      INCOMPLETE, "%s has no input; add a field such as @Input(shape = FEATURES) Tensor features"),
+  NO_LOSS(
+      INCOMPLETE,
+      "%s has no loss, so there is nothing to learn; add a field such as @Loss Tensor loss = meanSquaredError(label, prediction)"),
+  NO_OPTIMIZER(INCOMPLETE, "%s has no optimizer; annotate the class with @Adam or @Sgd"),
+  TWO_OPTIMIZERS(
+      INCOMPLETE,
+      "%s has both @%s and @%s, but its weights take one update in each step; remove one"),
+  NOTHING_ABOVE(
+      INCOMPLETE,
+      "%s reads the field above it, but no input or layer is there; move it below an @Input"),
+
+  CONSTRUCT(
+      UNSUPPORTED,
+      "replica code cannot hold %s; it may use local variables, constants, tensor operations, @Replica methods, and branches and loops on constants"),
+  NOT_UNDERSTOOD(
+      UNSUPPORTED,
+      "replica code cannot translate %s; write it with tensors, primitive numbers and constants, under their plain names"),
+  VALUE_TYPE(UNSUPPORTED, "replica code cannot hold %s; use single tensors, numbers and constants"),
+  BLANK_ARRAY(
+      UNSUPPORTED, "replica code cannot fill an array later; list its elements, as in {1, 2, 3}"),
+  NULL_VALUE(UNSUPPORTED, "%s uses null; give it a value on every path"),
+  DROPPED_RESULT(
+      UNSUPPORTED,
+      "the result of %s is dropped, and tensors never change in place; assign it to a variable"),
+  TOO_MUCH_UNROLLING(
+      UNSUPPORTED,
+      "%s unrolls to more than %s; loops and calls are written out in full, so use fewer rounds"),
+  REPLICA_NOT_STATIC(
+      UNSUPPORTED,
+      "the @Replica method %s has no static body; declare it static, in a top-level or member class"),
+  FORWARD_REFERENCE(UNSUPPORTED, "%s uses %s, which is not above it; reorder the fields"),
+  FIELD_TYPE(
+      UNSUPPORTED,
+      "%s has the type %s, which no replica would mirror; give each layer a Tensor field of its own, group layers in a @Block, and make constants static final"),
+  BARE_FIELD(
+      UNSUPPORTED, "%s has no value; give it a layer annotation, @Input, @Label or an initializer"),
+  TWO_LAYERS(UNSUPPORTED, "%s has both @%s and @%s; give each a field of its own"),
+  WRONG_FIELD(UNSUPPORTED, "@%s does not apply to %s, which is %s; remove it"),
+  DATA_INITIALIZED(UNSUPPORTED, "%s is an @%s, which is filled for it; remove the initializer"),
+  NEEDS_ON(
+      UNSUPPORTED,
+      "%s is a layer or block, whose initializer can only name its inputs; write = on(...)"),
+  STRAY_ON(
+      UNSUPPORTED,
+      "on(...) only names the inputs of a layer or block; make it the whole initializer of such a field, or drop it"),
+  OPERAND_COUNT(
+      UNSUPPORTED,
+      "the number of inputs of %s must be %s, not %s; name them with = on(...), and join tensors with concat(...) where one is needed"),
+  MISSING_USE(UNSUPPORTED, "%s is a block that is not taken in; annotate the field with @Use"),
+  RECURSIVE_BLOCK(UNSUPPORTED, "the block %s contains itself through %s; remove that use"),
+  INSTANCE_MEMBER(
+      UNSUPPORTED,
+      "%s has %s, but nobody instantiates a model or block; remove it, or make it static"),
+  SCOPE_FORM(
+      UNSUPPORTED,
+      "%s cannot be a model or block; use a top-level or static member class that is neither private nor generic"),
+  HOOK_FORM(
+      UNSUPPORTED,
+      "the @%s method %s cannot be called by the trainer; declare it as static %s, and not private"),
+  SECOND_HOOK(UNSUPPORTED, "%s has a second @%s method; merge the two"),
+  HYPER_FORM(
+      UNSUPPORTED,
+      "%s cannot be a hyperparameter; declare it as a static final int, double or boolean with a constant value"),
+  HYPER_DERIVED(
+      UNSUPPORTED,
+      "the default of %s depends on a value of the run; give it a plain default, or remove @Hyper to let it follow that value"),
+  HYPER_AMBIGUOUS(
+      UNSUPPORTED,
+      "%s has no single value here, since each use of its block has its own; declare a @Hyper in this class, and pass it to the block with @Arg"),
+  NOT_HONOURED(
+      UNSUPPORTED,
+      "%s is fixed while compiling, so it cannot follow a hyperparameter or the data; use a plain constant"),
+  NAME_TAKEN(UNSUPPORTED, "the name of %s is already taken by %s; rename it"),
+  JAR_FORMAT(
+      UNSUPPORTED,
+      "%s comes from a jar in Lockstep's format %s, but this version reads format %s; build both with the same version of Lockstep"),
+  JAR_WITHOUT_GRAPH(
+      UNSUPPORTED,
+      "%s comes from a jar that does not carry its graph; build that jar again with the Lockstep processor"),
+  STALE_JAR(
+      UNSUPPORTED, "a jar was compiled against %s, which has since changed; build that jar again"),
+  MISSING_CLASS(
+      UNSUPPORTED,
+      "a block needs the class %s, which is not on the class path; add its jar to the dependencies"),
+  NOT_JAVAC(
+      UNSUPPORTED,
+      "Lockstep reads source code through javac, but another compiler is running; build with javac"),
+  CANNOT_WRITE(
+      UNSUPPORTED,
+      "the class %s cannot be generated (%s); rename or remove the class that already has this name"),
+  INTERNAL(
+      UNSUPPORTED,
+      "Lockstep failed on %s, which is a defect of Lockstep (%s); please report it with this class");
+
+  private final Tag tag;
+  private final String template;
+
+  Message(Tag tag, String template) {
+    this.tag = tag;
+    this.template = template;
+  }
+
+  public Tag tag() {
+    return tag;
+  }
+
+  public String format(Object... details) {
+    return String.format(Locale.ROOT, template, details);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.lockstep.processor.internal.elaboration;
+
+import dev.lockstep.processor.internal.description.Field;
+import dev.lockstep.processor.internal.description.Note;
+import dev.lockstep.processor.internal.diagnostics.Place;
+import dev.lockstep.processor.internal.lowering.Signal;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One field of a model, or of one use of a block, after it has been run.
+ *
+ * @param path its name from the model down, such as {@code encoder.mean}
+ * @param signal its tensor; null if it is a block, a metric or an error
+ * @param lineage the paths of the labels and the layers with weights that it depends on
+ * @param failed whether it is an error, or depends on one
+ * @param caller the nearest place in source that leads to it, should it lie in a jar
+ */
+public record Declared(
+    String path,
+    Field field,
+    @Nullable Signal signal,
+    Set<String> lineage,
+    boolean failed,
+    Place caller) {
+  public boolean hasWeights() {
+    return field.form() instanceof Field.Applied && lineage.contains(path);
+  }
+
+  /** Whether it is a block that could not be run, and so may hold anything. */
+  public boolean hidesFields() {
+    return failed && field.has("Use");
+  }
+
+  /** Where to show an error about one of the field's annotations. */
+  public Place placeOf(String annotation) {
+    Place place = field.note(annotation).map(Note::place).orElse(field.place());
+    return place.inSource() ? place : caller;
+  }
+}

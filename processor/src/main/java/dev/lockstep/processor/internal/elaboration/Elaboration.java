@@ -1,0 +1,157 @@
+package dev.lockstep.processor.internal.elaboration;
+
+import dev.lockstep.processor.internal.description.Description;
+import dev.lockstep.processor.internal.description.Library;
+import dev.lockstep.processor.internal.description.Note;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.diagnostics.Mistake;
+import dev.lockstep.processor.internal.diagnostics.Place;
+import dev.lockstep.processor.internal.diagnostics.Problem;
+import dev.lockstep.processor.internal.diagnostics.Problems;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.lowering.Attributes;
+import dev.lockstep.processor.internal.lowering.Parts;
+import dev.lockstep.processor.internal.model.Model;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** One run over a model, a block or a method: what it has built, and whether all went well. */
+public final class Elaboration {
+  final Library library;
+  final Parts parts = new Parts();
+  final Hypers hypers = new Hypers(this);
+  final Budget budget = new Budget();
+  final List<Declared> fields = new ArrayList<>();
+  final List<Model.Loss> losses = new ArrayList<>();
+  final List<Model.Metric> metrics = new ArrayList<>();
+  final List<Description> blocks = new ArrayList<>();
+  final Instance root;
+
+  private final Problems problems;
+  private final Deque<Place> callers = new ArrayDeque<>();
+  private boolean broken;
+
+  private Elaboration(Description description, Library library, Problems problems) {
+    this.library = library;
+    this.problems = problems;
+    this.root = new Instance(description, "", null, null);
+    callers.push(description.place());
+  }
+
+  /** Runs a model. A block is run with unknown inputs, to find the mistakes that need no caller. */
+  public static Elaboration of(Description description, Library library, Problems problems) {
+    Elaboration run = new Elaboration(description, library, problems);
+    run.broken = !description.readable();
+    new FieldRunner(run, run.root, Quantity.TRUE, description.place()).run(List.of());
+    return run;
+  }
+
+  /** Runs a class's {@code @Replica} methods with unknown arguments, in case nothing calls them. */
+  public static void ofMethods(Description description, Library library, Problems problems) {
+    for (Description.Method method : description.methods()) {
+      Elaboration run = new Elaboration(description, library, problems);
+      List<Value> arguments =
+          Collections.nCopies(method.parameters().size(), run.unknown(List.of()));
+      new Evaluator(run, run.root, method.signature().replaceFirst("\\(.*", ""), false)
+          .runAlone(method, arguments);
+    }
+  }
+
+  public Description description() {
+    return root.description;
+  }
+
+  /**
+   * Every field, in the order of the source, with a block's fields before the field that uses it.
+   */
+  public List<Declared> fields() {
+    return Collections.unmodifiableList(fields);
+  }
+
+  public List<Model.Hyper> hypers() {
+    return hypers.all();
+  }
+
+  /** The blocks that are used, at any depth. */
+  public List<Description> blocks() {
+    return Collections.unmodifiableList(blocks);
+  }
+
+  /** The paths of the fields that are the results. */
+  public List<String> outputs() {
+    return List.copyOf(root.outputs.keySet());
+  }
+
+  /** Gives up on the model because of an error that is reported elsewhere. */
+  public void abandon() {
+    broken = true;
+  }
+
+  /** Whether a mistake has been met, here or while reading. */
+  public boolean isBroken() {
+    return broken;
+  }
+
+  public void report(Message message, Place place, Object... details) {
+    report(Problem.of(message, place, details));
+  }
+
+  void report(Problem problem) {
+    broken = true;
+    problems.add(problem.place().inSource() ? problem : problem.shownAt(caller()));
+  }
+
+  Value unknown(Collection<? extends Value> sources) {
+    broken = true;
+    return new Value.Unknown(Value.lineageOf(sources));
+  }
+
+  /** Does some work, and turns a mistake in it into an error and an unknown value. */
+  Value attempt(Place place, String subject, List<Value> sources, Supplier<Value> work) {
+    try {
+      return work.get();
+    } catch (Mistake mistake) {
+      report(mistake.problem(place));
+    } catch (ArithmeticException overflow) {
+      report(Message.TOO_LARGE, place, subject);
+    }
+    return unknown(sources);
+  }
+
+  /** Runs code that is called or used from a place, which takes the blame if that is in a jar. */
+  <T> T from(Place place, Supplier<T> work) {
+    callers.push(place.inSource() ? place : caller());
+    try {
+      return work.get();
+    } finally {
+      callers.pop();
+    }
+  }
+
+  Place caller() {
+    return callers.element();
+  }
+
+  /** Evaluates an annotation, lets a reader take its values, and reports the bad ones. */
+  <T> Reading<T> read(Note note, Instance instance, String owner, Function<Attributes, T> reader) {
+    Attributes attributes =
+        new Attributes(
+            note,
+            owner,
+            new Evaluator(this, instance, owner, true).numbers(note),
+            parts.requirements);
+    T result = reader.apply(attributes);
+    attributes.mistakes().forEach(mistake -> report(mistake.problem(note.place())));
+    broken |= !attributes.isSound();
+    return new Reading<>(result, attributes.isSound());
+  }
+
+  /** What was made from an annotation, and whether it was made from the user's own values. */
+  record Reading<T>(T value, boolean sound) {}
+}

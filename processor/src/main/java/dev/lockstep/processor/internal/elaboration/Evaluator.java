@@ -1,0 +1,342 @@
+package dev.lockstep.processor.internal.elaboration;
+
+import dev.lockstep.processor.internal.description.Description;
+import dev.lockstep.processor.internal.description.Expr;
+import dev.lockstep.processor.internal.description.Note;
+import dev.lockstep.processor.internal.description.Statement;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.diagnostics.Mistake;
+import dev.lockstep.processor.internal.diagnostics.Place;
+import dev.lockstep.processor.internal.diagnostics.Problem;
+import dev.lockstep.processor.internal.graph.Operator;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.lowering.Range;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Evaluates the expressions of one initializer, one annotation or one call of a method. */
+final class Evaluator {
+  private static final int LONGEST_FORMULA = 2000;
+
+  final Elaboration run;
+  final String path;
+  final Map<String, Value> locals = new HashMap<>();
+
+  private final Instance instance;
+
+  /** Whether a condition may be left for the run to decide, as in an annotation. */
+  private boolean defersChoices;
+
+  /** Whether the code now evaluated is one side of such a choice, and so may never apply. */
+  private boolean undecided;
+
+  private int depth;
+
+  Evaluator(Elaboration run, Instance instance, String path, boolean defersChoices) {
+    this.run = run;
+    this.instance = instance;
+    this.path = path;
+    this.defersChoices = defersChoices;
+  }
+
+  /** The values of an annotation's numeric attributes, without those that are errors. */
+  Map<String, List<Quantity>> numbers(Note note) {
+    Map<String, List<Quantity>> numbers = new HashMap<>();
+    note.attributes()
+        .forEach(
+            (name, attribute) -> {
+              Value value = evaluate(attribute.value());
+              List<Value> items =
+                  value instanceof Value.Array array ? array.elements() : List.of(value);
+              if (isTruncated(attribute.value(), value)) {
+                run.report(
+                    Message.TRUNCATED,
+                    attribute.place(),
+                    name + " of @" + note.name() + " " + path);
+              } else if (items.stream().allMatch(Value.Scalar.class::isInstance)) {
+                numbers.put(
+                    name, items.stream().map(item -> ((Value.Scalar) item).quantity()).toList());
+              }
+            });
+    return numbers;
+  }
+
+  /** Whether a fraction such as {@code 1 / 255} has come out as zero. */
+  private boolean isTruncated(Expr expr, Value value) {
+    return value.equals(new Value.Scalar(Quantity.of(0.0)))
+        && expr instanceof Expr.Cast cast
+        && cast.operand() instanceof Expr.Binary division
+        && division.operator() == Operator.DIVIDE
+        && !evaluate(division.left()).equals(new Value.Scalar(Quantity.of(0)));
+  }
+
+  List<Value> evaluate(List<Expr> expressions) {
+    return expressions.stream().map(this::evaluate).toList();
+  }
+
+  Value evaluate(Expr expr) {
+    if (expr instanceof Expr.Whole || expr instanceof Expr.Real) {
+      return new Value.Scalar(Arithmetic.literal(expr));
+    } else if (expr instanceof Expr.Text text) {
+      return new Value.Text(text.value());
+    } else if (expr instanceof Expr.Symbol symbol) {
+      return run.attempt(
+          symbol.place(),
+          path,
+          List.of(),
+          () ->
+              run.from(
+                  symbol.place(),
+                  () -> run.hypers.resolve(instance, symbol.owner(), symbol.name())));
+    } else if (expr instanceof Expr.Local local) {
+      return orUnknown(locals.get(local.name()));
+    } else if (expr instanceof Expr.Assign assign) {
+      Value value = evaluate(assign.value());
+      Value old = locals.put(assign.name(), value);
+      return assign.givesOld() ? orUnknown(old) : value;
+    } else if (expr instanceof Expr.OwnField field) {
+      return orUnknown(instance.values.get(field.name()));
+    } else if (expr instanceof Expr.Member member) {
+      return member(member);
+    } else if (expr instanceof Expr.Operation operation) {
+      return new OperationRunner(run, path, operation).run(evaluate(operation.arguments()));
+    } else if (expr instanceof Expr.Call call) {
+      return call(call);
+    } else if (expr instanceof Expr.Rejected rejected) {
+      return run.unknown(evaluate(rejected.mentions()));
+    }
+    return compute(expr);
+  }
+
+  /** Evaluates Java's own operators. */
+  private Value compute(Expr expr) {
+    if (expr instanceof Expr.Binary binary) {
+      return binary(binary, evaluate(binary.left()), evaluate(binary.right()));
+    } else if (expr instanceof Expr.Cast cast) {
+      Value operand = evaluate(cast.operand());
+      return operand instanceof Value.Scalar scalar
+          ? new Value.Scalar(Arithmetic.cast(scalar.quantity(), cast.type()))
+          : run.unknown(List.of(operand));
+    } else if (expr instanceof Expr.Conditional conditional) {
+      return conditional(conditional);
+    } else if (expr instanceof Expr.Switch choice) {
+      return new Executor(this).yielded(choice.statement());
+    } else if (expr instanceof Expr.Array array) {
+      return new Value.Array(evaluate(array.elements()));
+    } else if (expr instanceof Expr.Index index) {
+      return element(index, evaluate(index.array()), evaluate(index.index()));
+    } else if (expr instanceof Expr.Length length) {
+      return array(evaluate(length.array()), run.caller())
+          .<Value>map(elements -> new Value.Scalar(Quantity.of(elements.size())))
+          .orElseGet(() -> run.unknown(List.of()));
+    }
+    return Value.NULL;
+  }
+
+  /** A value that a branch depends on, or nothing if it is not a constant, which is an error. */
+  Optional<Value> constant(Expr expr, Statement.Header header) {
+    boolean before = defersChoices;
+    defersChoices = true;
+    Value value = evaluate(expr);
+    defersChoices = before;
+    if (value instanceof Value.Scalar scalar && !(scalar.quantity() instanceof Quantity.Literal)) {
+      run.report(divergent(scalar.quantity(), header.condition()).rejecting(header.statement()));
+      return Optional.empty();
+    }
+    refuseNull(value, header.condition());
+    return Optional.of(value)
+        .filter(known -> known instanceof Value.Scalar || known instanceof Value.Text);
+  }
+
+  Optional<List<Value>> array(Value value, Place place) {
+    refuseNull(value, place);
+    return value instanceof Value.Array array ? Optional.of(array.elements()) : Optional.empty();
+  }
+
+  void runAlone(Description.Method method, List<Value> arguments) {
+    guarded(run.caller(), arguments, () -> invoke(method, arguments));
+  }
+
+  private void refuseNull(Value value, Place place) {
+    if (value instanceof Value.Null) {
+      run.report(Message.NULL_VALUE, place, path);
+    }
+  }
+
+  private Value orUnknown(@Nullable Value value) {
+    return value == null ? run.unknown(List.of()) : value;
+  }
+
+  private Value member(Expr.Member member) {
+    Value target = evaluate(member.block());
+    if (!(target instanceof Value.Block block)) {
+      refuseNull(target, run.caller());
+      return run.unknown(List.of(target));
+    }
+    Description owner = block.instance().description;
+    return owner.constant(member.name()).isPresent()
+        ? run.attempt(
+            run.caller(),
+            path,
+            List.of(),
+            () -> run.hypers.resolve(block.instance(), owner.name(), member.name()))
+        : orUnknown(block.instance().values.get(member.name()));
+  }
+
+  private Value binary(Expr.Binary binary, Value left, Value right) {
+    if (left instanceof Value.Scalar a && right instanceof Value.Scalar b) {
+      return run.attempt(
+          binary.place(),
+          path,
+          List.of(),
+          () -> {
+            if (Arithmetic.dividesWholeNumbers(binary)
+                && (!undecided || b.quantity() instanceof Quantity.Literal)) {
+              run.parts.requirements.require(
+                  Range.compare(b.quantity(), Operator.NOT_EQUAL, 0),
+                  Message.DIVISION_BY_ZERO,
+                  path);
+            }
+            Quantity result = Arithmetic.apply(binary.operator(), a.quantity(), b.quantity());
+            if (!(result instanceof Quantity.Literal)
+                && result.toJava(Quantity.Symbol::name).length() > LONGEST_FORMULA) {
+              throw new Mistake(
+                  Message.TOO_MUCH_UNROLLING,
+                  path,
+                  LONGEST_FORMULA + " characters of arithmetic on hyperparameters");
+            }
+            return new Value.Scalar(result);
+          });
+    } else if (left instanceof Value.Unknown || right instanceof Value.Unknown) {
+      return run.unknown(List.of(left, right));
+    }
+    return new Value.Scalar(
+        Quantity.of(left.equals(right) == (binary.operator() == Operator.EQUAL)));
+  }
+
+  private Value conditional(Expr.Conditional conditional) {
+    if (!(evaluate(conditional.condition()) instanceof Value.Scalar condition)) {
+      return unknownFromAnything();
+    } else if (condition.quantity() instanceof Quantity.Literal known) {
+      return evaluate(known.value() != 0 ? conditional.then() : conditional.otherwise());
+    } else if (defersChoices) {
+      boolean before = undecided;
+      undecided = true;
+      List<Value> sides = evaluate(List.of(conditional.then(), conditional.otherwise()));
+      undecided = before;
+      if (sides.get(0) instanceof Value.Scalar then
+          && sides.get(1) instanceof Value.Scalar otherwise) {
+        return new Value.Scalar(condition.quantity().select(then.quantity(), otherwise.quantity()));
+      } else if (sides.stream().anyMatch(Value.Unknown.class::isInstance)) {
+        return run.unknown(sides);
+      }
+    }
+    run.report(
+        divergent(condition.quantity(), conditional.header().condition())
+            .rejecting(conditional.header().statement()));
+    return unknownFromAnything();
+  }
+
+  /** The result of a choice that was never made, which might have used anything in reach. */
+  Value unknownFromAnything() {
+    return run.unknown(depth > 0 ? locals.values() : instance.values.values());
+  }
+
+  private static Problem divergent(Quantity condition, Place place) {
+    String names =
+        condition.symbols().stream()
+            .map(Quantity.Symbol::name)
+            .distinct()
+            .collect(Collectors.joining(" and "));
+    return names.isEmpty()
+        ? Problem.of(Message.CONSTRUCT, place, "a branch on a long of more than 53 bits")
+        : Problem.of(Message.DIVERGENT, place, "the run's " + names);
+  }
+
+  private Value element(Expr.Index index, Value array, Value position) {
+    Optional<List<Value>> elements = array(array, index.place());
+    if (elements.isEmpty() || !(position instanceof Value.Scalar scalar)) {
+      return run.unknown(List.of(array));
+    }
+    return run.attempt(
+        index.place(),
+        path,
+        List.of(),
+        () -> {
+          if (!(scalar.quantity() instanceof Quantity.Literal at)) {
+            throw new Mistake(Message.NOT_HONOURED, "an index in " + path);
+          } else if (at.value() < 0 || at.value() >= elements.get().size()) {
+            throw new Mistake(
+                Message.OUT_OF_RANGE,
+                "an index in " + path,
+                (int) at.value(),
+                "at least 0 and below " + elements.get().size());
+          }
+          return elements.get().get((int) at.value());
+        });
+  }
+
+  private Value call(Expr.Call call) {
+    List<Value> arguments = evaluate(call.arguments());
+    Supplier<Value> work =
+        () ->
+            run.attempt(
+                call.place(),
+                path,
+                arguments,
+                () -> {
+                  Description.Method method =
+                      run.library
+                          .describe(call.owner())
+                          .method(call.signature())
+                          .orElseThrow(
+                              () ->
+                                  new Mistake(
+                                      Message.STALE_JAR, call.owner() + "." + call.signature()));
+                  return run.from(call.place(), () -> invoke(method, arguments));
+                });
+    return depth == 0 ? guarded(call.place(), arguments, work) : blamed(call.place(), work);
+  }
+
+  private Value invoke(Description.Method method, List<Value> arguments) {
+    Evaluator callee = new Evaluator(run, instance, path, false);
+    callee.depth = depth + 1;
+    run.budget.depth(callee.depth);
+    for (int i = 0; i < arguments.size(); i++) {
+      callee.locals.put(method.parameters().get(i), arguments.get(i));
+    }
+    Value result = new Executor(callee).returned(method.body());
+    return result instanceof Value.Unknown ? run.unknown(arguments) : result;
+  }
+
+  private static Value blamed(Place call, Supplier<Value> work) {
+    try {
+      return work.get();
+    } catch (Budget.Exceeded exceeded) {
+      throw exceeded.inCall(call);
+    }
+  }
+
+  private Value guarded(Place place, List<Value> arguments, Supplier<Value> work) {
+    try {
+      return work.get();
+    } catch (Budget.Exceeded exceeded) {
+      exceeded
+          .problem(path, place)
+          .ifPresent(
+              problem ->
+                  run.from(
+                      place,
+                      () -> {
+                        run.report(problem);
+                        return problem;
+                      }));
+      return run.unknown(arguments);
+    }
+  }
+}

@@ -1,0 +1,278 @@
+package dev.lockstep.processor.internal.elaboration;
+
+import dev.lockstep.processor.internal.description.Description;
+import dev.lockstep.processor.internal.description.Expr;
+import dev.lockstep.processor.internal.description.Field;
+import dev.lockstep.processor.internal.description.Note;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.diagnostics.Mistake;
+import dev.lockstep.processor.internal.diagnostics.Place;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.layers.Layer;
+import dev.lockstep.processor.internal.layers.Layers;
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Range;
+import dev.lockstep.processor.internal.lowering.Signal;
+import dev.lockstep.processor.internal.model.Model;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Runs the fields of a model, or of one use of a block, from top to bottom. */
+final class FieldRunner {
+  private static final int MOST_FIELDS = 20_000;
+
+  private final Elaboration run;
+  private final Instance instance;
+  private final Quantity trainable;
+  private final Place usedAt;
+  private final Deque<Value> inputs = new ArrayDeque<>();
+  private final Set<String> labels = new HashSet<>();
+
+  /** What a layer or block reads when it does not say {@code on(...)}. */
+  private List<Value> above = List.of();
+
+  FieldRunner(Elaboration run, Instance instance, Quantity trainable, Place usedAt) {
+    this.usedAt = usedAt;
+    this.run = run;
+    this.instance = instance;
+    this.trainable = trainable;
+  }
+
+  void run(List<Value> given) {
+    inputs.addAll(given);
+    if (instance.parent == null) {
+      run.hypers.declare(instance);
+    }
+    Map<String, Value> marked = new LinkedHashMap<>();
+    Map<String, Value> last = Map.of();
+    for (Field field : instance.description.fields()) {
+      Value value = run.from(field.place(), () -> declare(field));
+      Map<String, Value> results =
+          value instanceof Value.Block block
+              ? block.instance().outputs
+              : Map.of(instance.path(field.name()), value);
+      if (field.has("Output")) {
+        marked.putAll(results);
+      }
+      if (feedsNext(field)) {
+        above = List.copyOf(results.values());
+        last = Collections.disjoint(Value.lineageOf(above), labels) ? results : last;
+      }
+    }
+    instance.outputs.putAll(marked.isEmpty() ? last : marked);
+  }
+
+  private static boolean feedsNext(Field field) {
+    boolean tensor =
+        field.form() instanceof Field.Rejected rejected ? rejected.feedsNext() : !field.isMetric();
+    return tensor && !field.has("Label") && !field.has("Loss");
+  }
+
+  private Value declare(Field field) {
+    String path = instance.path(field.name());
+    Value value = run.attempt(field.place(), path, above, () -> value(field, path));
+    if (value instanceof Value.Tensor tensor) {
+      value = new Value.Tensor(tensor.signal().named(path), tensor.lineage());
+      field.note("Loss").ifPresent(note -> addLoss(note, path, tensor.signal().node()));
+    } else if (value instanceof Value.Metric metric) {
+      Model.Metric ratio = metric.metric();
+      run.metrics.add(
+          new Model.Metric(path, ratio.numerator(), ratio.denominator(), ratio.higherIsBetter()));
+    } else if (value instanceof Value.Unknown) {
+      field.note("Loss").ifPresent(note -> lossWeight(note, path));
+      // A mistake that names no field most likely stands for something made from the one above.
+      value = value.lineage().isEmpty() && !field.has("Input") ? run.unknown(above) : value;
+    }
+    instance.values.put(field.name(), value);
+    Signal signal = value instanceof Value.Tensor tensor ? tensor.signal() : null;
+    run.fields.add(
+        new Declared(
+            path, field, signal, value.lineage(), value instanceof Value.Unknown, run.caller()));
+    if (field.has("Label") || field.form() instanceof Field.Use) {
+      run.fields.stream()
+          .filter(each -> each.field().has("Label") && instance.owns(each.path()))
+          .forEach(each -> labels.add(each.path()));
+    }
+    return value;
+  }
+
+  private Value value(Field field, String path) {
+    Evaluator evaluator = new Evaluator(run, instance, path, false);
+    Field.Form form = field.form();
+    if (form instanceof Field.Data data) {
+      return data(field.note(data.annotation()).orElseThrow(), path);
+    } else if (form instanceof Field.Applied applied) {
+      return layer(
+          field,
+          field.note(applied.layer()).orElseThrow(),
+          operands(field, evaluator, applied.operands()));
+    } else if (form instanceof Field.Use use) {
+      List<Value> operands = operands(field, evaluator, use.operands());
+      return run.attempt(
+          field.note("Use").orElseThrow().place(),
+          path,
+          operands,
+          () -> block(field, use, operands));
+    } else if (form instanceof Field.Rejected rejected) {
+      if (field.has("Input")) {
+        inputs.poll();
+      }
+      return run.unknown(evaluator.evaluate(rejected.mentions()));
+    }
+    return notNull(
+        evaluator.evaluate(
+            form instanceof Field.Computed computed
+                ? computed.value()
+                : ((Field.Measured) form).value()),
+        path);
+  }
+
+  private static Value notNull(Value value, String path) {
+    if (value instanceof Value.Null) {
+      throw new Mistake(Message.NULL_VALUE, path);
+    }
+    return value;
+  }
+
+  private List<Value> operands(Field field, Evaluator evaluator, List<Expr> written) {
+    if (!written.isEmpty()) {
+      return evaluator.evaluate(written).stream()
+          .map(value -> notNull(value, evaluator.path))
+          .toList();
+    } else if (above.isEmpty() && inputCount(instance.description) > 0) {
+      run.report(Message.NOTHING_ABOVE, field.place(), evaluator.path);
+    }
+    return above.isEmpty() ? List.of(run.unknown(List.of())) : above;
+  }
+
+  private Value data(Note note, String path) {
+    Elaboration.Reading<List<Size>> shape =
+        run.read(note, instance, path, attributes -> attributes.sizes("shape"));
+    Set<String> lineage = note.name().equals("Label") ? Set.of(path) : Set.of();
+    boolean fromCaller =
+        note.name().equals("Input") && instance.description.kind() == Description.Kind.BLOCK;
+    if (fromCaller && !inputs.isEmpty()) {
+      Value given = inputs.remove();
+      if (given instanceof Value.Tensor tensor && shape.sound() && !shape.value().isEmpty()) {
+        return run.attempt(
+            usedAt,
+            path,
+            List.of(given),
+            () -> {
+              run.parts.requirements.requireEqual(
+                  shape.value(),
+                  tensor.signal().axes(),
+                  Message.BLOCK_INPUT,
+                  path,
+                  shape.value(),
+                  tensor.signal());
+              return given;
+            });
+      }
+      return given;
+    } else if (!shape.sound() || (fromCaller && shape.value().isEmpty())) {
+      return run.unknown(List.of(new Value.Unknown(lineage)));
+    }
+    Node input = run.parts.graph.at(path).input(path, shape.value());
+    input.shape().elements(); // Throws now, rather than in a later stage, if the count overflows.
+    return new Value.Tensor(Signal.of(input, path), lineage);
+  }
+
+  private Value layer(Field field, Note note, List<Value> operands) {
+    String path = instance.path(field.name());
+    Elaboration.Reading<Layer> layer =
+        run.read(note, instance, path, attributes -> Layers.create(note.name(), attributes));
+    Quantity learns = trainable(field);
+    Set<String> lineage = Value.lineageOf(operands);
+    if (layer.value().hasWeights()) {
+      lineage.add(path);
+    }
+    List<Value> sources = List.of(new Value.Unknown(lineage));
+    String subject = "@" + note.name() + " " + path;
+    return run.attempt(
+        note.place(),
+        subject,
+        sources,
+        () -> {
+          requireCount(subject, 1, operands);
+          return layer.sound() && operands.get(0) instanceof Value.Tensor input
+              ? new Value.Tensor(
+                  layer
+                      .value()
+                      .lower(input.signal(), new Lowering(run.parts, path, subject, learns)),
+                  lineage)
+              : run.unknown(sources);
+        });
+  }
+
+  private Value block(Field field, Field.Use use, List<Value> operands) {
+    String path = instance.path(field.name());
+    if (instance.outwards().stream()
+        .anyMatch(around -> around.description.name().equals(use.block()))) {
+      throw new Mistake(
+          Message.RECURSIVE_BLOCK,
+          use.block(),
+          instance.description.simpleName() + "." + field.name());
+    } else if (run.fields.size() > MOST_FIELDS) {
+      throw new Mistake(
+              Message.TOO_MUCH_UNROLLING, run.description().simpleName(), MOST_FIELDS + " fields")
+          .at(run.description().place());
+    }
+    Instance block = instance.child(field.name(), use, run.library);
+    run.blocks.add(block.description);
+    Quantity learns = trainable(field);
+    long count = inputCount(block.description);
+    if (!run.hypers.declare(block) || count == 0) {
+      return run.unknown(operands);
+    } else if (count != operands.size()
+        && use.operands().isEmpty()
+        && operands.get(0) instanceof Value.Unknown) {
+      return run.unknown(operands);
+    }
+    requireCount("the block " + path, count, operands);
+    new FieldRunner(run, block, learns, field.note("Use").orElseThrow().place()).run(operands);
+    return new Value.Block(block, Value.lineageOf(block.values.values()));
+  }
+
+  private static void requireCount(String subject, long count, List<Value> operands) {
+    if (operands.size() != count) {
+      throw new Mistake(Message.OPERAND_COUNT, subject, count, operands.size());
+    }
+  }
+
+  private static long inputCount(Description description) {
+    return description.fields().stream().filter(field -> field.has("Input")).count();
+  }
+
+  private Quantity trainable(Field field) {
+    return field
+        .note("Frozen")
+        .map(
+            note ->
+                run.read(
+                    note,
+                    instance,
+                    instance.path(field.name()),
+                    attributes -> attributes.value("value")))
+        .filter(Elaboration.Reading::sound)
+        .map(frozen -> Range.both(trainable, frozen.value().not()))
+        .orElse(trainable);
+  }
+
+  private void addLoss(Note note, String path, Node value) {
+    run.losses.add(new Model.Loss(path, value, lossWeight(note, path)));
+  }
+
+  private Quantity lossWeight(Note note, String path) {
+    return run.read(note, instance, path, attributes -> attributes.number("weight", Range.FINITE))
+        .value();
+  }
+}

@@ -1,0 +1,206 @@
+package dev.lockstep.processor.internal.elaboration;
+
+import dev.lockstep.processor.internal.description.Description;
+import dev.lockstep.processor.internal.description.Field;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Operator;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.lowering.Attributes;
+import dev.lockstep.processor.internal.lowering.Parts;
+import dev.lockstep.processor.internal.lowering.Range;
+import dev.lockstep.processor.internal.lowering.Signal;
+import dev.lockstep.processor.internal.model.Model;
+import dev.lockstep.processor.internal.model.Optimizer;
+import dev.lockstep.processor.internal.model.Training;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Reads a model's training annotations, and puts them together with its graph. */
+public final class ModelAssembler {
+  private final Elaboration run;
+  private final Description model;
+
+  public ModelAssembler(Elaboration run) {
+    this.run = run;
+    this.model = run.description();
+  }
+
+  /** The model, or nothing if it has a mistake. Those in its annotations are reported here. */
+  public Optional<Model> assemble(String packageName) {
+    List<Optimizer> optimizers =
+        Stream.concat(
+                read("Sgd", ModelAssembler::sgd).stream(),
+                read("Adam", ModelAssembler::adam).stream())
+            .toList();
+    Training training = training();
+    if (run.isBroken()) {
+      return Optional.empty();
+    }
+    Parts parts = run.parts;
+    List<Model.Field> fields = new ArrayList<>();
+    List<Model.Port> ports = new ArrayList<>();
+    for (Declared declared : run.fields) {
+      Signal signal = declared.signal();
+      if (signal != null) {
+        fields.add(new Model.Field(declared.path(), kindOf(declared.field()), signal.node()));
+        if (declared.field().form() instanceof Field.Data
+            && signal.node().op().equals(new Op.Input(declared.path()))) {
+          ports.add(parts.port(declared.path(), signal.node(), declared.field().has("Label")));
+        }
+      }
+    }
+    List<Model.Field> outputs =
+        fields.stream().filter(field -> run.root.outputs.containsKey(field.path())).toList();
+    return Optional.of(
+        new Model(
+            packageName,
+            model.simpleName(),
+            run.hypers(),
+            parts.requirements.deferred(),
+            fields,
+            ports,
+            outputs,
+            parts.weights,
+            parts.updates,
+            run.losses,
+            parts.penalties,
+            run.metrics,
+            optimizers.get(0),
+            training));
+  }
+
+  private static String kindOf(Field field) {
+    if (field.form() instanceof Field.Applied applied) {
+      return applied.layer();
+    }
+    return field.form() instanceof Field.Data data
+        ? data.annotation()
+        : field.has("Loss") ? "Loss" : "Expression";
+  }
+
+  private <T> Optional<T> read(String annotation, Function<Attributes, T> reader) {
+    return model
+        .note(annotation)
+        .map(note -> run.read(note, run.root, model.simpleName(), reader).value());
+  }
+
+  private static Optimizer sgd(Attributes attributes) {
+    return optimizer(
+        attributes,
+        new Optimizer.Sgd(
+            attributes.number("momentum", Range.SHARE),
+            attributes.value("nesterov"),
+            attributes.number("decay", Range.NOT_NEGATIVE)));
+  }
+
+  private static Optimizer adam(Attributes attributes) {
+    return optimizer(
+        attributes,
+        new Optimizer.Adam(
+            attributes.number("beta1", Range.BELOW_ONE),
+            attributes.number("beta2", Range.BELOW_ONE),
+            attributes.number("epsilon", Range.POSITIVE)));
+  }
+
+  private static Optimizer optimizer(Attributes attributes, Optimizer.Rule rule) {
+    Quantity rate = attributes.number("learningRate", Range.NOT_NEGATIVE);
+    List<String> names = List.of("clipNorm", "globalClipNorm", "clipValue");
+    List<Quantity> limits =
+        names.stream().map(name -> attributes.number(name, Range.NOT_NEGATIVE)).toList();
+    for (int i = 0; i < names.size(); i++) {
+      for (int j = 0; j < i; j++) {
+        Quantity both =
+            Range.both(
+                Range.compare(limits.get(i), Operator.GREATER, 0),
+                Range.compare(limits.get(j), Operator.GREATER, 0));
+        attributes.require(
+            both.not(),
+            names.get(i),
+            Message.CONFLICT,
+            attributes.subject(),
+            names.get(j),
+            names.get(i));
+      }
+    }
+    return new Optimizer(
+        rate, rule, new Optimizer.Clipping(limits.get(0), limits.get(1), limits.get(2)));
+  }
+
+  private Training training() {
+    record Scope(Quantity replicas, String precision) {}
+    Scope scope =
+        read(
+                "Mirrored",
+                attributes ->
+                    new Scope(
+                        attributes.number("replicas", Range.COUNT), attributes.text("precision")))
+            .orElseThrow();
+    List<Training.Callback> callbacks = callbacks();
+    List<Training.Method> sources = hooks("Source");
+    return read(
+            "Fit",
+            fit -> {
+              boolean perReplica = fit.isWritten("batchPerReplica");
+              Training training =
+                  new Training(
+                      scope.replicas,
+                      scope.precision,
+                      fit.text("data"),
+                      fit.number("epochs", Range.COUNT),
+                      perReplica ? Quantity.of(0) : fit.number("batch", Range.COUNT),
+                      fit.number("batchPerReplica", Range.COUNT),
+                      fit.number("validationSplit", Range.BELOW_ONE),
+                      fit.value("shuffleSplit"),
+                      fit.value("seed"),
+                      sources,
+                      callbacks);
+              fit.require(
+                  Quantity.of(!(perReplica && fit.isWritten("batch"))),
+                  "batchPerReplica",
+                  Message.CONFLICT,
+                  fit.subject(),
+                  "batch",
+                  "batchPerReplica");
+              return training;
+            })
+        .orElseThrow();
+  }
+
+  private List<Training.Callback> callbacks() {
+    List<Training.Callback> callbacks = new ArrayList<>();
+    hooks("Schedule").forEach(method -> callbacks.add(new Training.Schedule(method)));
+    read(
+            "EarlyStopping",
+            attributes ->
+                new Training.EarlyStopping(
+                    attributes.text("monitor"),
+                    attributes.number("patience", Range.NOT_NEGATIVE),
+                    attributes.number("minDelta", Range.NOT_NEGATIVE),
+                    attributes.value("restoreBest")))
+        .ifPresent(callbacks::add);
+    read(
+            "ReduceOnPlateau",
+            attributes ->
+                new Training.ReduceOnPlateau(
+                    attributes.text("monitor"),
+                    attributes.number("factor", Range.INSIDE_UNIT),
+                    attributes.number("patience", Range.NOT_NEGATIVE),
+                    attributes.number("minLearningRate", Range.NOT_NEGATIVE)))
+        .ifPresent(callbacks::add);
+    read("KeepBest", attributes -> new Training.KeepBest(attributes.text("monitor")))
+        .ifPresent(callbacks::add);
+    hooks("OnEpochEnd").forEach(method -> callbacks.add(new Training.OnEpochEnd(method)));
+    return callbacks;
+  }
+
+  private List<Training.Method> hooks(String annotation) {
+    return model.hooks().stream()
+        .filter(hook -> hook.annotation().equals(annotation))
+        .map(hook -> new Training.Method(model.name(), hook.method(), hook.parameters()))
+        .toList();
+  }
+}

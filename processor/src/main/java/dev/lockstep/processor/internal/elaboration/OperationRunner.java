@@ -1,0 +1,54 @@
+package dev.lockstep.processor.internal.elaboration;
+
+import dev.lockstep.processor.internal.description.Expr;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.diagnostics.Mistake;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.operations.Arguments;
+import dev.lockstep.processor.internal.operations.Metrics;
+import dev.lockstep.processor.internal.operations.Operations;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Lowers one call of a tensor operation, a loss or a metric, and traces what it depends on. */
+record OperationRunner(Elaboration run, String path, Expr.Operation operation) {
+  Value run(List<Value> given) {
+    List<Value> values =
+        given.stream()
+            .flatMap(
+                value ->
+                    value instanceof Value.Array array
+                        ? array.elements().stream()
+                        : Stream.of(value))
+            .toList();
+    run.budget.operation();
+    if (values.stream().anyMatch(Value.Unknown.class::isInstance)) {
+      return run.unknown(values);
+    }
+    String name = operation.name();
+    Lowering lowering = new Lowering(run.parts, path, name + " in " + path, Quantity.TRUE);
+    return run.attempt(
+        operation.place(),
+        lowering.subject(),
+        values,
+        () -> {
+          Arguments arguments = new Arguments(values.stream().map(this::unwrap).toList());
+          return Metrics.NAMES.contains(name)
+              ? new Value.Metric(new Metrics(lowering, arguments).lower(name))
+              : new Value.Tensor(
+                  new Operations(lowering, arguments).lower(name),
+                  Operations.readsValues(name) ? Value.lineageOf(values) : Set.of());
+        });
+  }
+
+  private Object unwrap(Value value) {
+    if (value instanceof Value.Tensor tensor) {
+      return tensor.signal();
+    } else if (value instanceof Value.Scalar scalar) {
+      return scalar.quantity();
+    }
+    throw new Mistake(Message.NULL_VALUE, path);
+  }
+}

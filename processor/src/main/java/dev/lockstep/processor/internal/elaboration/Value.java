@@ -1,0 +1,47 @@
+package dev.lockstep.processor.internal.elaboration;
+
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.lowering.Signal;
+import dev.lockstep.processor.internal.model.Model;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What an expression gives while a description is run. */
+sealed interface Value {
+  Value NULL = new Null();
+
+  /** The paths of the labels and the layers with weights that this depends on. */
+  default Set<String> lineage() {
+    return Set.of();
+  }
+
+  static Set<String> lineageOf(Collection<? extends Value> values) {
+    Set<String> all = new LinkedHashSet<>();
+    values.forEach(value -> all.addAll(value.lineage()));
+    return all;
+  }
+
+  record Scalar(Quantity quantity) implements Value {}
+
+  record Text(String text) implements Value {}
+
+  record Null() implements Value {}
+
+  record Array(List<Value> elements) implements Value {
+    @Override
+    public Set<String> lineage() {
+      return lineageOf(elements);
+    }
+  }
+
+  record Tensor(Signal signal, Set<String> lineage) implements Value {}
+
+  record Metric(Model.Metric metric) implements Value {}
+
+  record Block(Instance instance, Set<String> lineage) implements Value {}
+
+  /** The result of a mistake that has been reported. Nothing that uses it is reported again. */
+  record Unknown(Set<String> lineage) implements Value {}
+}

@@ -1,0 +1,78 @@
+package dev.lockstep.processor.internal.layers;
+
+import dev.lockstep.Init;
+import dev.lockstep.processor.internal.graph.Elementwise;
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.lowering.Attributes;
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Range;
+import dev.lockstep.processor.internal.lowering.Signal;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** What dense and convolutional layers share: a kernel, a bias, an activation and penalties. */
+final class Affine {
+  private final Activate activation;
+  private final Init init;
+  private final boolean bias;
+  private final Penalty onKernel;
+  private final Penalty onActivity;
+
+  Affine(Attributes attributes) {
+    activation = new Activate(attributes, "activation");
+    init = attributes.choice("init", Init.class);
+    bias = attributes.flag("bias");
+    onKernel =
+        new Penalty(
+            attributes.number("l1", Range.NOT_NEGATIVE),
+            attributes.number("l2", Range.NOT_NEGATIVE));
+    onActivity =
+        new Penalty(
+            attributes.number("activityL1", Range.NOT_NEGATIVE),
+            attributes.number("activityL2", Range.NOT_NEGATIVE));
+  }
+
+  /** Lowers a layer, given the shape of its kernel and what it computes from that kernel. */
+  Signal lower(Lowering lowering, List<Size> kernelAxes, UnaryOperator<Node> linear) {
+    Node kernel = lowering.weight("kernel", kernelAxes, Initializers.of(init, kernelAxes));
+    Node sum = linear.apply(kernel);
+    if (bias) {
+      sum =
+          lowering
+              .graph()
+              .add(
+                  sum,
+                  lowering.weight("bias", List.of(sum.shape().channels()), Initializers.ZEROS));
+    }
+    Signal output = activation.lower(Signal.of(sum, lowering.path()), lowering);
+    onKernel.onlyIf(lowering.trainable()).charge(lowering, kernel);
+    onActivity.charge(lowering, output.node());
+    return output;
+  }
+
+  private record Penalty(Quantity l1, Quantity l2) {
+    private static final Quantity NONE = Quantity.of(0.0);
+
+    Penalty onlyIf(Quantity condition) {
+      return new Penalty(
+          l1.equals(NONE) ? NONE : condition.select(l1, NONE),
+          l2.equals(NONE) ? NONE : condition.select(l2, NONE));
+    }
+
+    void charge(Lowering lowering, Node x) {
+      Graph graph = lowering.graph();
+      if (!l1.equals(NONE)) {
+        lowering
+            .parts()
+            .penalties
+            .add(graph.multiply(graph.constant(l1), graph.apply(Elementwise.ABS, x)));
+      }
+      if (!l2.equals(NONE)) {
+        lowering.parts().penalties.add(graph.multiply(graph.constant(l2), graph.multiply(x, x)));
+      }
+    }
+  }
+}

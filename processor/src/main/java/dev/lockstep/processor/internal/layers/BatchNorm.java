@@ -1,0 +1,70 @@
+package dev.lockstep.processor.internal.layers;
+
+import dev.lockstep.Activation;
+import dev.lockstep.processor.internal.graph.Composites;
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Operator;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.lowering.Attributes;
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Range;
+import dev.lockstep.processor.internal.lowering.Signal;
+import dev.lockstep.processor.internal.model.Model;
+import java.util.List;
+
+/** Standardizes each channel: over the global batch in training, else by its moving statistics. */
+final class BatchNorm implements Layer {
+  private final Quantity momentum;
+  private final Quantity epsilon;
+
+  BatchNorm(Attributes attributes) {
+    momentum = attributes.number("momentum", Range.SHARE);
+    epsilon = attributes.number("epsilon", Range.POSITIVE);
+  }
+
+  @Override
+  public Signal lower(Signal input, Lowering lowering) {
+    lowering.requireRank(input, 1, Integer.MAX_VALUE, "(..., channels)");
+    Graph graph = lowering.graph();
+    List<Size> channels = List.of(input.channels());
+    Node gamma = lowering.weight("gamma", channels, Initializers.ONES);
+    Node beta = lowering.weight("beta", channels, Initializers.ZEROS);
+    Node mean = lowering.statistic("moving_mean", channels, Initializers.ZEROS);
+    Node variance = lowering.statistic("moving_variance", channels, Initializers.ONES);
+
+    Node settled =
+        graph.multiply(
+            graph.subtract(input.node(), mean),
+            Composites.inverseDeviation(graph, variance, graph.constant(epsilon)));
+    Node training =
+        lowering.unlessFrozen(
+            () -> {
+              Composites.Standardized batch =
+                  Composites.standardizeBatch(graph, input.node(), graph.constant(epsilon));
+              follow(lowering, mean, batch.mean());
+              follow(lowering, variance, batch.variance());
+              return batch.value();
+            },
+            settled);
+    Node output = graph.add(graph.multiply(graph.byPass(training, settled, settled), gamma), beta);
+    return new Signal(output, input.origin(), Activation.LINEAR, null);
+  }
+
+  @Override
+  public boolean hasWeights() {
+    return true;
+  }
+
+  private void follow(Lowering lowering, Node moving, Node ofBatch) {
+    Graph graph = lowering.graph();
+    Node rest = graph.constant(Quantity.of(1.0).apply(Operator.MINUS, momentum));
+    Node next =
+        graph.add(graph.multiply(moving, graph.constant(momentum)), graph.multiply(ofBatch, rest));
+    lowering
+        .parts()
+        .updates
+        .add(new Model.MovingUpdate(moving, lowering.unlessFrozen(() -> next, moving)));
+  }
+}

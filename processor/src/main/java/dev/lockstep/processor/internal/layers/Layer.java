@@ -1,0 +1,18 @@
+package dev.lockstep.processor.internal.layers;
+
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Signal;
+
+/** A layer whose attributes have been checked. */
+public interface Layer {
+  /**
+   * Adds the layer's weights and nodes, and returns its output.
+   *
+   * @throws Mistake if the input's shape does not fit
+   */
+  Signal lower(Signal input, Lowering lowering);
+
+  default boolean hasWeights() {
+    return false;
+  }
+}

@@ -1,0 +1,36 @@
+package dev.lockstep.processor.internal.layers;
+
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.lowering.Attributes;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** The layers, by the names of their annotations. */
+public final class Layers {
+  private static final Map<String, Function<Attributes, Layer>> ALL =
+      Map.ofEntries(
+          Map.entry("Dense", Dense::new),
+          Map.entry("Conv1D", attributes -> new Convolution(1, attributes)),
+          Map.entry("Conv2D", attributes -> new Convolution(2, attributes)),
+          Map.entry("MaxPool", attributes -> new Pool(Op.Pooling.MAX, attributes)),
+          Map.entry("AveragePool", attributes -> new Pool(Op.Pooling.AVERAGE, attributes)),
+          Map.entry("GlobalMaxPool", attributes -> new GlobalPool(Op.Pooling.MAX)),
+          Map.entry("GlobalAveragePool", attributes -> new GlobalPool(Op.Pooling.AVERAGE)),
+          Map.entry("BatchNorm", BatchNorm::new),
+          Map.entry("Dropout", Dropout::new),
+          Map.entry("Flatten", attributes -> new Flatten()),
+          Map.entry("Reshape", Reshape::new),
+          Map.entry("Activate", attributes -> new Activate(attributes, "value")),
+          Map.entry("Rescale", Rescale::new));
+
+  private Layers() {}
+
+  public static boolean exists(String annotation) {
+    return ALL.containsKey(annotation);
+  }
+
+  public static Layer create(String annotation, Attributes attributes) {
+    return Objects.requireNonNull(ALL.get(annotation), annotation).apply(attributes);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.lockstep.processor.internal.operations;
+
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.lowering.Signal;
+import java.util.List;
+
+/**
+ * What one operation is given, in the order of its parameters with the receiver first.
+ *
+ * @param values each a {@link Signal} or a {@link Quantity}; variable arguments are spread out
+ */
+public record Arguments(List<Object> values) {
+  Signal tensor(int index) {
+    return (Signal) values.get(index);
+  }
+
+  Quantity number(int index) {
+    return (Quantity) values.get(index);
+  }
+
+  /** The arguments that are of one type. */
+  <T> List<T> all(Class<T> type) {
+    return values.stream().filter(type::isInstance).map(type::cast).toList();
+  }
+}

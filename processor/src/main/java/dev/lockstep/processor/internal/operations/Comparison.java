@@ -1,0 +1,64 @@
+package dev.lockstep.processor.internal.operations;
+
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.graph.Composites;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Signal;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A label beside a prediction: which form the label has, and the label in the forms needed. */
+record Comparison(Lowering lowering, Signal label, Signal prediction) {
+  /** Whether the label has one number where the prediction has a row of classes. */
+  boolean hasIndices() {
+    return label.rank() == prediction.rank() - 1
+        || (label.rank() == prediction.rank()
+            && label.rank() > 0
+            && label.channels().isOne()
+            && !prediction.channels().isOne());
+  }
+
+  /** The label in the prediction's shape. As in Keras, a last axis of length 1 may be missing. */
+  Node cells() {
+    List<Size> axes = new ArrayList<>(label.axes());
+    if (label.rank() == prediction.rank() - 1) {
+      axes.add(Size.ONE);
+    } else if (label.rank() == prediction.rank() + 1 && label.channels().isOne()) {
+      axes.remove(label.rank() - 1);
+    }
+    requireEqual(axes, prediction.axes());
+    return lowering.graph().reshape(label.node(), prediction.axes());
+  }
+
+  /** The label's class indices, with one for each row of the prediction. */
+  Node indices() {
+    requireEqual(
+        label.rank() == prediction.rank() && label.channels().isOne()
+            ? label.positions()
+            : label.axes(),
+        prediction.positions());
+    lowering.parts().indexes(label.node(), prediction.channels());
+    return lowering.graph().reshape(label.node(), prediction.positions());
+  }
+
+  Node oneHot() {
+    return Composites.oneHot(lowering.graph(), indices(), prediction.channels());
+  }
+
+  /** Sums over the prediction's last axis, and drops it. */
+  Node sumOverClasses(Node x) {
+    return lowering
+        .graph()
+        .reshape(
+            Composites.overChannels(lowering.graph(), Op.Reduction.SUM, x), prediction.positions());
+  }
+
+  private void requireEqual(List<Size> a, List<Size> b) {
+    lowering
+        .requirements()
+        .requireEqual(a, b, Message.LABEL_SHAPE, lowering.subject(), label, prediction);
+  }
+}

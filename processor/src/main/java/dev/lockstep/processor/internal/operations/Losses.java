@@ -1,0 +1,176 @@
+package dev.lockstep.processor.internal.operations;
+
+import static dev.lockstep.Activation.SIGMOID;
+import static dev.lockstep.Activation.SOFTMAX;
+import static dev.lockstep.processor.internal.graph.Elementwise.LOG;
+
+import dev.lockstep.Activation;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.diagnostics.Mistake;
+import dev.lockstep.processor.internal.graph.Composites;
+import dev.lockstep.processor.internal.graph.Elementwise;
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Signal;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** The losses. Cross-entropies start from the logits where there are any, and clip otherwise. */
+public final class Losses {
+  public static final Set<String> NAMES =
+      Set.of(
+          "sparseCategoricalCrossentropy",
+          "categoricalCrossentropy",
+          "binaryCrossentropy",
+          "meanSquaredError",
+          "meanAbsoluteError");
+
+  private static final double EPSILON = 1e-7;
+
+  private final Lowering lowering;
+  private final Graph graph;
+  private final Signal label;
+  private final Signal prediction;
+  private final Comparison comparison;
+
+  Losses(Lowering lowering, Signal label, Signal prediction) {
+    this.lowering = lowering;
+    this.graph = lowering.graph();
+    this.label = label;
+    this.prediction = prediction;
+    this.comparison = new Comparison(lowering, label, prediction);
+  }
+
+  Node lower(String name) {
+    Node logits = prediction.logits();
+    if (prediction.activation() == SOFTMAX) {
+      lowering
+          .requirements()
+          .requireAtMost(
+              Size.of(2),
+              logits == null ? prediction.channels() : logits.shape().channels(),
+              Message.SOFTMAX_OF_ONE,
+              lowering.subject(),
+              prediction.origin());
+    }
+    return switch (name) {
+      case "sparseCategoricalCrossentropy" -> sparse();
+      case "categoricalCrossentropy" -> categorical();
+      case "binaryCrossentropy" -> binary();
+      case "meanSquaredError" -> meanOverClasses(graph.multiply(error(), error()));
+      case "meanAbsoluteError" -> meanOverClasses(graph.apply(Elementwise.ABS, error()));
+      default -> throw new IllegalArgumentException("No operation is named " + name);
+    };
+  }
+
+  private Node error() {
+    return graph.subtract(prediction.node(), comparison.cells());
+  }
+
+  private Node sparse() {
+    requireActivation(SOFTMAX, "use activation = SOFTMAX, or binaryCrossentropy after a SIGMOID");
+    refuseLabel(
+        label.rank() == prediction.rank() && !comparison.hasIndices(),
+        "class indices",
+        "use categoricalCrossentropy for one-hot labels, or leave the shape out of @Label");
+    return crossEntropy(
+        comparison.oneHot(), () -> graph.apply(LOG, normalized(clipped(prediction.node()))));
+  }
+
+  private Node categorical() {
+    requireActivation(SOFTMAX, "use activation = SOFTMAX, or binaryCrossentropy after a SIGMOID");
+    refuseLabel(
+        comparison.hasIndices(),
+        "a one-hot label",
+        "use sparseCategoricalCrossentropy for class indices, or give @Label the prediction's shape");
+    lowering.parts().holdsProbabilities(label.node());
+    return crossEntropy(
+        comparison.cells(), () -> graph.apply(LOG, clipped(normalized(prediction.node()))));
+  }
+
+  private Node crossEntropy(Node targets, Supplier<Node> withoutLogits) {
+    lowering.requireRank(prediction, 1, Integer.MAX_VALUE, "(..., classes)");
+    Node logits = prediction.logits();
+    Node logs =
+        logits == null
+            ? withoutLogits.get()
+            : graph.reshape(Composites.logSoftmax(graph, logits), prediction.axes());
+    if (logits != null && !logits.shape().channels().equals(prediction.channels())) {
+      // A reshape has regrouped the classes, so each new row is normalized again.
+      logs = Composites.logSoftmax(graph, logs);
+    }
+    return graph.apply(
+        Elementwise.NEGATE, comparison.sumOverClasses(graph.multiply(targets, logs)));
+  }
+
+  private Node binary() {
+    requireActivation(
+        SIGMOID, "use activation = SIGMOID, or a categorical cross-entropy after a SOFTMAX");
+    refuseLabel(
+        label.rank() == prediction.rank() - 1 && prediction.channels().constant().orElse(1) > 1,
+        "a 0 or 1 for each unit",
+        "use one unit, or SOFTMAX with sparseCategoricalCrossentropy for class indices");
+    lowering.parts().holdsProbabilities(label.node());
+    Node targets = comparison.cells();
+    Node logits = prediction.logits();
+    if (logits != null) {
+      Node z = graph.reshape(logits, prediction.axes());
+      return meanOverClasses(
+          graph.subtract(graph.apply(Elementwise.SOFTPLUS, z), graph.multiply(z, targets)));
+    }
+    Node yes = clipped(prediction.node());
+    Node ifYes = graph.multiply(targets, graph.apply(LOG, yes));
+    Node ifNo = graph.multiply(complement(targets), graph.apply(LOG, complement(yes)));
+    return meanOverClasses(graph.apply(Elementwise.NEGATE, graph.add(ifYes, ifNo)));
+  }
+
+  /** An expression's range is not known, so it is taken on trust; a layer's is. */
+  private void requireActivation(Activation wanted, String fix) {
+    if (prediction.node().source().op() instanceof Op.Input && label.activation() != null) {
+      throw new Mistake(Message.SWAPPED, lowering.subject(), prediction.origin());
+    }
+    Activation actual = prediction.activation();
+    if (actual != null && actual != wanted) {
+      throw new Mistake(
+          Message.WRONG_ACTIVATION,
+          lowering.subject(),
+          wanted,
+          prediction.origin(),
+          actual == Activation.LINEAR ? "no activation" : actual,
+          fix);
+    }
+  }
+
+  private void refuseLabel(boolean wrong, String needed, String fix) {
+    if (wrong) {
+      throw lowering
+          .requirements()
+          .mistake(Message.WRONG_LABEL_FORM, lowering.subject(), needed, label, prediction, fix);
+    }
+  }
+
+  private Node meanOverClasses(Node x) {
+    Node sum = comparison.sumOverClasses(x);
+    return prediction.channels().isOne()
+        ? sum
+        : graph.divide(sum, graph.constant(prediction.channels()));
+  }
+
+  private Node normalized(Node x) {
+    return graph.divide(x, Composites.overChannels(graph, Op.Reduction.SUM, x));
+  }
+
+  private Node clipped(Node x) {
+    return graph.apply(
+        Elementwise.MIN,
+        graph.apply(Elementwise.MAX, x, graph.constant(EPSILON)),
+        graph.constant(1 - EPSILON));
+  }
+
+  private Node complement(Node x) {
+    return graph.subtract(graph.constant(1), x);
+  }
+}

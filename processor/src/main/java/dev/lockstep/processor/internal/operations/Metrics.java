@@ -1,0 +1,149 @@
+package dev.lockstep.processor.internal.operations;
+
+import static dev.lockstep.processor.internal.graph.Elementwise.EQUAL;
+import static dev.lockstep.processor.internal.graph.Elementwise.GREATER;
+
+import dev.lockstep.Activation;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.graph.Composites;
+import dev.lockstep.processor.internal.graph.Elementwise;
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Operator;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Shape;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Range;
+import dev.lockstep.processor.internal.lowering.Signal;
+import dev.lockstep.processor.internal.model.Model;
+import java.util.List;
+import java.util.Set;
+
+/** The metrics, each as a ratio of two sums, so that replicas can add up their shares. */
+public final class Metrics {
+  public static final Set<String> NAMES =
+      Set.of("accuracy", "topKAccuracy", "precision", "recall", "average");
+
+  private final Lowering lowering;
+  private final Graph graph;
+  private final Arguments arguments;
+
+  public Metrics(Lowering lowering, Arguments arguments) {
+    this.lowering = lowering;
+    this.graph = lowering.graph();
+    this.arguments = arguments;
+  }
+
+  public Model.Metric lower(String name) {
+    if (name.equals("average")) {
+      return meanOf(arguments.tensor(0).node(), false);
+    }
+    Comparison comparison = new Comparison(lowering, arguments.tensor(0), arguments.tensor(1));
+    Node predicted = graph.apply(GREATER, comparison.prediction().node(), graph.constant(0.5));
+    return switch (name) {
+      case "accuracy" -> meanOf(hits(comparison, predicted), true);
+      case "topKAccuracy" -> meanOf(topHits(comparison, arguments.number(2)), true);
+      case "precision" ->
+          new Model.Metric(
+              lowering.path(), graph.multiply(truths(comparison), predicted), predicted, true);
+      case "recall" ->
+          new Model.Metric(
+              lowering.path(),
+              graph.multiply(truths(comparison), predicted),
+              truths(comparison),
+              true);
+      default -> throw new IllegalArgumentException("No metric is named " + name);
+    };
+  }
+
+  private Model.Metric meanOf(Node x, boolean higherIsBetter) {
+    Node count = graph.broadcast(graph.constant(x.shape().elements()), Shape.batched(List.of()));
+    return new Model.Metric(lowering.path(), x, count, higherIsBetter);
+  }
+
+  private Node hits(Comparison comparison, Node predicted) {
+    Signal prediction = comparison.prediction();
+    if (prediction.channels().isOne()) {
+      return graph.apply(EQUAL, comparison.cells(), predicted);
+    }
+    Node byRank = graph.apply(EQUAL, trueClass(comparison), argmax(prediction.node()));
+    if (prediction.channels().constant().isPresent()
+        || prediction.activation() == Activation.SOFTMAX
+        || comparison.hasIndices()) {
+      return byRank;
+    }
+    // A run may yet make this a single unit, which is judged by its side of one half.
+    Node single =
+        graph.constant(Range.compare(prediction.channels().toQuantity(), Operator.EQUAL, 1));
+    Node bySide =
+        Composites.overChannels(
+            graph, Op.Reduction.SUM, graph.apply(EQUAL, comparison.cells(), predicted));
+    return graph.apply(Elementwise.SELECT, single, bySide, byRank);
+  }
+
+  private Node topHits(Comparison comparison, Quantity k) {
+    Signal prediction = comparison.prediction();
+    lowering.requireRank(prediction, 1, Integer.MAX_VALUE, "(..., classes)");
+    Node isTrue = graph.apply(EQUAL, trueClass(comparison), graph.indices(prediction.channels()));
+    lowering.requirements().requireIn(Range.COUNT, k, "k of " + lowering.subject());
+    lowering
+        .requirements()
+        .requireAtMost(
+            Size.of(k),
+            prediction.channels(),
+            Message.K_ABOVE_CLASSES,
+            lowering.subject(),
+            k,
+            prediction);
+    Node trueScore =
+        Composites.overChannels(graph, Op.Reduction.SUM, graph.multiply(isTrue, prediction.node()));
+    Node above = comparison.sumOverClasses(graph.apply(GREATER, prediction.node(), trueScore));
+    return graph.apply(GREATER, graph.constant(k), above);
+  }
+
+  /** 1 in each cell that the label says is true. */
+  private Node truths(Comparison comparison) {
+    return comparison.hasIndices() && !comparison.prediction().channels().isOne()
+        ? oneHot(comparison)
+        : graph.subtract(
+            graph.constant(1), graph.apply(EQUAL, comparison.cells(), graph.constant(0)));
+  }
+
+  private Node oneHot(Comparison comparison) {
+    requireSeveralClasses(comparison.prediction());
+    return comparison.oneHot();
+  }
+
+  /** The index of the right class, with a last axis of length 1. */
+  private Node trueClass(Comparison comparison) {
+    if (!comparison.hasIndices()) {
+      return argmax(comparison.cells());
+    }
+    requireSeveralClasses(comparison.prediction());
+    return graph.reshape(
+        comparison.indices(), comparison.prediction().node().shape().withChannels(Size.ONE).axes());
+  }
+
+  private void requireSeveralClasses(Signal prediction) {
+    lowering
+        .requirements()
+        .requireAtMost(
+            Size.of(2),
+            prediction.channels(),
+            Message.OUT_OF_RANGE,
+            "the number of classes for " + lowering.subject(),
+            prediction.channels(),
+            "at least 2");
+  }
+
+  /** The index of the first maximum: each maximum scores more, the earlier it comes. */
+  private Node argmax(Node x) {
+    Node classes = graph.constant(x.shape().channels());
+    Node isMaximum = graph.apply(EQUAL, x, Composites.overChannels(graph, Op.Reduction.MAX, x));
+    Node score =
+        graph.multiply(isMaximum, graph.subtract(classes, graph.indices(x.shape().channels())));
+    return graph.subtract(classes, Composites.overChannels(graph, Op.Reduction.MAX, score));
+  }
+}

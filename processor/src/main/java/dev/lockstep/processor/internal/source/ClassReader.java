@@ -1,0 +1,62 @@
+package dev.lockstep.processor.internal.source;
+
+import dev.lockstep.processor.internal.description.Description;
+import dev.lockstep.processor.internal.description.Field;
+import java.util.ArrayList;
+import java.util.List;
+import javax.lang.model.element.TypeElement;
+import javax.lang.model.element.VariableElement;
+import javax.lang.model.util.ElementFilter;
+
+/** Reads one class of the compilation into its description. */
+final class ClassReader {
+  private final Sources sources;
+  private final Javac javac;
+  private final TypeElement type;
+
+  ClassReader(Sources sources, TypeElement type) {
+    this.sources = sources;
+    this.javac = sources.javac;
+    this.type = type;
+  }
+
+  Description read() {
+    Description.Kind kind =
+        Vocabulary.has(type, "Block")
+            ? Description.Kind.BLOCK
+            : Vocabulary.has(type, "Mirrored") ? Description.Kind.MODEL : Description.Kind.PLAIN;
+    List<VariableElement> variables = ElementFilter.fieldsIn(type.getEnclosedElements());
+    List<Description.Constant> constants =
+        variables.stream().flatMap(field -> sources.constants.read(field).stream()).toList();
+    List<Description.Method> methods =
+        ElementFilter.methodsIn(type.getEnclosedElements()).stream()
+            .filter(method -> Vocabulary.has(method, "Replica"))
+            .map(method -> MethodReader.read(sources, method))
+            .toList();
+    boolean scope = kind != Description.Kind.PLAIN && new ScopeForm(sources, type).check();
+    return new Description(
+        type.getQualifiedName().toString(),
+        kind,
+        kind == Description.Kind.PLAIN
+            ? List.of()
+            : new NoteReader(new Site(sources, type)).ofClass(),
+        scope ? fields(variables) : List.of(),
+        constants,
+        methods,
+        kind == Description.Kind.MODEL ? new HookReader(javac, type).read() : List.of(),
+        javac.place(type),
+        scope || kind == Description.Kind.PLAIN);
+  }
+
+  /** Layers on static fields are errors, but stay in the chain so that they cause no others. */
+  private List<Field> fields(List<VariableElement> variables) {
+    List<Field> fields = new ArrayList<>();
+    for (VariableElement field : variables) {
+      if (!Vocabulary.isStatic(field) || sources.isStray(field)) {
+        sources.callPaths.leadsTo(type, field);
+        fields.add(new FieldReader(sources, field).read());
+      }
+    }
+    return fields;
+  }
+}

@@ -1,0 +1,128 @@
+package dev.lockstep.processor.internal.source;
+
+import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.MethodInvocationTree;
+import dev.lockstep.processor.internal.description.Description;
+import dev.lockstep.processor.internal.description.Library;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.diagnostics.Mistake;
+import dev.lockstep.processor.internal.diagnostics.Problem;
+import dev.lockstep.processor.internal.operations.Losses;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.element.TypeElement;
+import javax.lang.model.element.VariableElement;
+import javax.lang.model.util.ElementFilter;
+
+/** The descriptions of all classes, read from their source or from their jar when first needed. */
+public final class Sources implements Library {
+  public final Javac javac;
+  public final Constants constants;
+  public final CallPaths callPaths;
+  public final Carriers carriers;
+
+  /** Errors for members, which lapse if the member turns out to write an array element. */
+  final Map<String, Problem> blankArrays = new LinkedHashMap<>();
+
+  /** Errors for instance methods, which lapse if replica code turns out to call the method. */
+  final Map<String, Problem> unlessCalled = new LinkedHashMap<>();
+
+  private final Map<String, Description> descriptions = new HashMap<>();
+  private boolean missesNames;
+
+  public Sources(Javac javac) {
+    this.javac = javac;
+    this.constants = new Constants(this);
+    this.callPaths = new CallPaths(javac);
+    this.carriers = new Carriers(javac.elements);
+  }
+
+  @Override
+  public Description describe(String name) {
+    Description description = descriptions.get(name);
+    if (description == null) {
+      TypeElement type = javac.elements.getTypeElement(name);
+      if (type == null) {
+        throw new Mistake(Message.MISSING_CLASS, name);
+      }
+      description =
+          javac.inSource(type) ? new ClassReader(this, type).read() : carriers.require(type);
+      descriptions.put(name, description);
+    }
+    return description;
+  }
+
+  /** Reports the errors that could not be worded, or ruled out, until every class had been read. */
+  public void finishReading() {
+    callPaths.report();
+    unlessCalled.keySet().removeIf(callPaths::isCalledByMistake);
+    Stream.concat(unlessCalled.values().stream(), blankArrays.values().stream())
+        .forEach(javac.problems::add);
+    unlessCalled.clear();
+    blankArrays.clear();
+  }
+
+  /** Whether some name was not found, which another processor may yet generate. */
+  public boolean missesNames() {
+    return missesNames;
+  }
+
+  void missed() {
+    missesNames = true;
+  }
+
+  /** Whether a field in source is a layer, loss, metric or optimizer outside every scope. */
+  public boolean isStray(VariableElement field) {
+    if (Vocabulary.isInScope(field) || !javac.inSource(field)) {
+      return false;
+    }
+
+    return Vocabulary.annotations(field).stream()
+            .anyMatch(annotation -> !Vocabulary.name(annotation).equals("Hyper"))
+        || (Vocabulary.isMetric(field.asType())
+            && (Vocabulary.isStatic(field) || javac.initializer(field) != null))
+        || initializingCalls(field)
+            .anyMatch(
+                method ->
+                    Vocabulary.isOperation(method)
+                        && (Losses.NAMES.contains(method.getSimpleName().toString())
+                            || method.getSimpleName().contentEquals("on")));
+  }
+
+  private Stream<ExecutableElement> initializingCalls(VariableElement field) {
+    ExpressionTree initializer = javac.initializer(field);
+    return initializer != null
+            && Vocabulary.isMirrored(field.asType())
+            && Site.unwrap(initializer) instanceof MethodInvocationTree call
+        ? new Site(this, field).names.methods(call.getMethodSelect()).stream()
+        : Stream.empty();
+  }
+
+  /** Whether a class looks like a model or block that lacks its annotation. */
+  public boolean hasStrayLayers(Element type) {
+    return ElementFilter.fieldsIn(type.getEnclosedElements()).stream()
+        .anyMatch(field -> !Vocabulary.isStatic(field) && isStray(field));
+  }
+
+  /** Whether a field's declaration is itself an error, which its uses need not repeat. */
+  boolean isReportedWhereDeclared(VariableElement field) {
+    if (!javac.inSource(field)) {
+      return false;
+    } else if (Vocabulary.has(field, "Hyper")) {
+      return constants.flaw(field).isPresent();
+    }
+    boolean ofStrayClass =
+        !Vocabulary.isStatic(field)
+            && Vocabulary.isMirrored(field.asType())
+            && hasStrayLayers(field.getEnclosingElement());
+    return isStray(field)
+        || ofStrayClass
+        || (!Vocabulary.isInScope(field)
+            && initializingCalls(field).anyMatch(Vocabulary::isReplicaMethod))
+        || (!constants.isSymbolic(field) && constants.followsSymbol(field));
+  }
+}

@@ -1,0 +1,227 @@
+package dev.lockstep.processor.internal.source;
+
+import com.sun.source.tree.BlockTree;
+import com.sun.source.tree.BreakTree;
+import com.sun.source.tree.ContinueTree;
+import com.sun.source.tree.DoWhileLoopTree;
+import com.sun.source.tree.EmptyStatementTree;
+import com.sun.source.tree.EnhancedForLoopTree;
+import com.sun.source.tree.ExpressionStatementTree;
+import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.ForLoopTree;
+import com.sun.source.tree.IfTree;
+import com.sun.source.tree.LabeledStatementTree;
+import com.sun.source.tree.MethodInvocationTree;
+import com.sun.source.tree.NewArrayTree;
+import com.sun.source.tree.ReturnTree;
+import com.sun.source.tree.StatementTree;
+import com.sun.source.tree.SwitchTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.tree.TryTree;
+import com.sun.source.tree.VariableTree;
+import com.sun.source.tree.WhileLoopTree;
+import com.sun.source.tree.YieldTree;
+import dev.lockstep.processor.internal.description.Expr;
+import dev.lockstep.processor.internal.description.Statement;
+import dev.lockstep.processor.internal.description.Statement.Exit;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import javax.lang.model.type.ArrayType;
+import javax.lang.model.type.TypeKind;
+import javax.lang.model.type.TypeMirror;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the statements that a {@code @Replica} method may hold, and rejects all others. */
+final class StatementReader {
+  private static final Statement REJECTED = new Statement.Rejected();
+
+  private final Site site;
+  private final ExpressionReader expressions;
+  private final Function<ExpressionTree, Expr> results;
+
+  /** Takes the reader of what {@code return}, or in a switch expression {@code yield}, gives. */
+  StatementReader(Site site, ExpressionReader expressions, Function<ExpressionTree, Expr> results) {
+    this.site = site;
+    this.expressions = expressions;
+    this.results = results;
+  }
+
+  Statement sequence(List<? extends StatementTree> trees) {
+    return new Statement.Sequence(trees.stream().map(this::read).toList());
+  }
+
+  Statement read(@Nullable StatementTree tree) {
+    if (tree == null || tree instanceof EmptyStatementTree) {
+      return Statement.NOTHING;
+    } else if (tree instanceof VariableTree variable) {
+      return declaration(variable);
+    } else if (tree instanceof ExpressionStatementTree statement) {
+      return effect(statement.getExpression());
+    } else if (tree instanceof ReturnTree exit) {
+      return result(Exit.RETURN, exit.getExpression());
+    } else if (tree instanceof YieldTree exit) {
+      return result(Exit.YIELD, exit.getValue());
+    } else if (tree instanceof BreakTree exit) {
+      return new Statement.Jump(Exit.BREAK, Objects.toString(exit.getLabel(), ""), new Expr.Null());
+    } else if (tree instanceof ContinueTree exit) {
+      return new Statement.Jump(
+          Exit.CONTINUE, Objects.toString(exit.getLabel(), ""), new Expr.Null());
+    }
+    return site.scoped(() -> compound(tree, List.of()));
+  }
+
+  Statement result(Exit exit, @Nullable ExpressionTree value) {
+    return new Statement.Jump(exit, "", value == null ? new Expr.Null() : results.apply(value));
+  }
+
+  private Statement compound(StatementTree tree, List<String> labels) {
+    if (tree instanceof BlockTree block) {
+      return sequence(block.getStatements());
+    } else if (tree instanceof LabeledStatementTree labeled) {
+      String label = labeled.getLabel().toString();
+      return new Statement.Labeled(
+          label,
+          compound(
+              labeled.getStatement(), Stream.concat(labels.stream(), Stream.of(label)).toList()));
+    } else if (tree instanceof IfTree branch) {
+      return branch(branch);
+    } else if (tree instanceof SwitchTree choice) {
+      return new SwitchReader(site, expressions).statement(choice, this);
+    } else if (tree instanceof ForLoopTree loop) {
+      Statement start = sequence(loop.getInitializer());
+      return new Statement.Sequence(
+          List.of(
+              start,
+              loop(loop, labels, loop.getCondition(), loop.getStatement(), loop.getUpdate())));
+    } else if (tree instanceof WhileLoopTree loop) {
+      return loop(loop, labels, loop.getCondition(), loop.getStatement(), List.of());
+    } else if (tree instanceof DoWhileLoopTree loop) {
+      return loop(loop, labels, loop.getCondition(), loop.getStatement(), List.of());
+    } else if (tree instanceof EnhancedForLoopTree loop) {
+      return forEach(loop, labels);
+    }
+    return unsupported(tree);
+  }
+
+  private Statement unsupported(StatementTree tree) {
+    // Opening a resource is a call of ordinary Java, which outranks the statement around it.
+    boolean opensResource =
+        tree instanceof TryTree attempt
+            && !attempt.getResources().isEmpty()
+            && attempt.getResources().get(0) instanceof VariableTree resource
+            && expressions.read(resource.getInitializer()).isRejected();
+    if (!opensResource) {
+      site.reject(tree, Message.CONSTRUCT, "this " + Site.kindOf(tree) + " statement");
+    }
+    return REJECTED;
+  }
+
+  private Statement effect(ExpressionTree tree) {
+    Typed value = expressions.read(tree);
+    if (tree instanceof MethodInvocationTree && Vocabulary.isMirrored(value.type())) {
+      site.reject(tree, Message.DROPPED_RESULT, Site.quote(tree));
+      return REJECTED;
+    }
+    return new Statement.Evaluate(value.expr());
+  }
+
+  private Statement declaration(VariableTree tree) {
+    ExpressionTree initializer = tree.getInitializer();
+    TypeMirror declared = isInferred(tree) ? site.unknownType() : site.type(tree.getType());
+    String name = tree.getName().toString();
+    if (Site.allows(declared)) {
+      site.declare(name, declared);
+      if (initializer == null) {
+        return Statement.NOTHING;
+      }
+    }
+    Typed value =
+        Site.allows(declared) ? expressions.read(initializer, declared) : withoutType(tree);
+    // A variable that starts out as an error stays unknown, so that its uses add no more.
+    site.declare(name, value.type());
+    return new Statement.Evaluate(new Expr.Assign(name, value.expr(), false));
+  }
+
+  /** The value of a {@code var}, or of a variable whose type replica code may not hold. */
+  private Typed withoutType(VariableTree tree) {
+    ExpressionTree initializer = tree.getInitializer();
+    if (initializer != null && (isInferred(tree) || !(initializer instanceof NewArrayTree))) {
+      Typed value = expressions.read(initializer);
+      if (value.isRejected() || (isInferred(tree) && Site.allows(value.type()))) {
+        return value;
+      }
+    }
+    return site.reject(
+        tree, Message.VALUE_TYPE, isInferred(tree) ? Site.quote(tree) : tree.getType());
+  }
+
+  private static boolean isInferred(VariableTree tree) {
+    return tree.getType() == null || tree.getType().toString().equals("var");
+  }
+
+  private Statement branch(IfTree tree) {
+    Typed condition = expressions.read(tree.getCondition(), site.type(TypeKind.BOOLEAN));
+    return condition.isRejected()
+        ? REJECTED
+        : new Statement.If(
+            condition.expr(),
+            read(tree.getThenStatement()),
+            read(tree.getElseStatement()),
+            header(site, tree.getCondition(), tree));
+  }
+
+  private Statement loop(
+      StatementTree tree,
+      List<String> labels,
+      @Nullable ExpressionTree test,
+      StatementTree body,
+      List<? extends StatementTree> update) {
+    Typed condition =
+        test == null
+            ? new Typed(Expr.TRUE, site.type(TypeKind.BOOLEAN))
+            : expressions.read(test, site.type(TypeKind.BOOLEAN));
+    if (condition.isRejected()) {
+      return REJECTED;
+    }
+    return new Statement.Loop(
+        labels,
+        condition.expr(),
+        !(tree instanceof DoWhileLoopTree),
+        read(body),
+        sequence(update),
+        header(site, test == null ? tree : test, tree));
+  }
+
+  private Statement forEach(EnhancedForLoopTree tree, List<String> labels) {
+    Typed array = expressions.read(tree.getExpression());
+    if (array.isRejected()) {
+      return REJECTED;
+    }
+    if (!(array.type() instanceof ArrayType arrayType)) {
+      site.invalid(tree);
+      return REJECTED;
+    }
+    VariableTree variable = tree.getVariable();
+    String name = variable.getName().toString();
+    TypeMirror type =
+        isInferred(variable) ? arrayType.getComponentType() : site.type(variable.getType());
+    if (!Site.allows(type)) {
+      site.reject(variable, Message.VALUE_TYPE, variable.getType());
+      return REJECTED;
+    }
+    site.declare(name, type);
+    Typed element =
+        site.convert(new Typed(new Expr.Local(name), arrayType.getComponentType()), type, variable);
+    Statement widen = new Statement.Evaluate(new Expr.Assign(name, element.expr(), false));
+    Statement body = new Statement.Sequence(List.of(widen, read(tree.getStatement())));
+    return new Statement.ForEach(
+        labels, name, array.expr(), body, header(site, tree.getExpression(), tree));
+  }
+
+  static Statement.Header header(Site site, Tree condition, Tree statement) {
+    return new Statement.Header(site.place(condition), site.place(statement));
+  }
+}

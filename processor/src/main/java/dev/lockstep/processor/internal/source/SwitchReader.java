@@ -1,0 +1,97 @@
+package dev.lockstep.processor.internal.source;
+
+import com.sun.source.tree.CaseTree;
+import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.IdentifierTree;
+import com.sun.source.tree.StatementTree;
+import com.sun.source.tree.SwitchExpressionTree;
+import com.sun.source.tree.SwitchTree;
+import com.sun.source.tree.Tree;
+import dev.lockstep.processor.internal.description.Expr;
+import dev.lockstep.processor.internal.description.Statement;
+import dev.lockstep.processor.internal.description.Statement.Exit;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads switch statements and expressions into arms that fall through. */
+final class SwitchReader {
+  private final Site site;
+  private final ExpressionReader expressions;
+
+  SwitchReader(Site site, ExpressionReader expressions) {
+    this.site = site;
+    this.expressions = expressions;
+  }
+
+  Statement statement(SwitchTree tree, StatementReader statements) {
+    return read(tree, tree.getExpression(), tree.getCases(), statements);
+  }
+
+  Typed expression(SwitchExpressionTree tree) {
+    List<Typed> results = new ArrayList<>();
+    StatementReader statements =
+        new StatementReader(
+            site,
+            expressions,
+            result -> {
+              Typed value = expressions.read(result);
+              results.add(value);
+              return value.expr();
+            });
+    return site.scoped(() -> read(tree, tree.getExpression(), tree.getCases(), statements))
+            instanceof Statement.Switch choice
+        ? OperatorReader.unify(site, tree, new Expr.Switch(choice), results)
+        : site.rejected(tree);
+  }
+
+  private Statement read(
+      Tree tree,
+      ExpressionTree selectorTree,
+      List<? extends CaseTree> arms,
+      StatementReader statements) {
+    Typed selector = expressions.read(selectorTree);
+    if (selector.isRejected()) {
+      return new Statement.Rejected();
+    } else if (Vocabulary.isMirrored(selector.type())
+        || arms.stream().anyMatch(SwitchReader::isPattern)) {
+      site.reject(selectorTree, Message.DIVERGENT, Site.quote(Site.unwrap(selectorTree)));
+      return new Statement.Rejected();
+    }
+    List<Statement.Case> cases = new ArrayList<>();
+    for (CaseTree arm : arms) {
+      List<Expr> values =
+          arm.getExpressions().stream().map(value -> value(value, selector)).toList();
+      cases.add(new Statement.Case(values, body(arm, statements)));
+    }
+    return new Statement.Switch(
+        selector.expr(), cases, StatementReader.header(site, selectorTree, tree));
+  }
+
+  /**
+   * Java 17's tree API cannot name patterns, but an arm without constants is one or the default.
+   */
+  private static boolean isPattern(CaseTree arm) {
+    return arm.getExpressions().stream()
+            .allMatch(value -> value.getKind() == Tree.Kind.NULL_LITERAL)
+        && !arm.toString().strip().startsWith("default");
+  }
+
+  private Expr value(ExpressionTree tree, Typed selector) {
+    return Site.isEnum(selector.type()) && tree instanceof IdentifierTree constant
+        ? new Expr.Text(constant.getName().toString())
+        : expressions.read(tree).expr();
+  }
+
+  private Statement body(CaseTree arm, StatementReader statements) {
+    if (arm.getCaseKind() == CaseTree.CaseKind.STATEMENT) {
+      return statements.sequence(arm.getStatements());
+    } else if (arm.getBody() instanceof ExpressionTree value) {
+      return statements.result(Exit.YIELD, value);
+    }
+    return new Statement.Sequence(
+        List.of(
+            statements.read((StatementTree) arm.getBody()),
+            new Statement.Jump(Exit.BREAK, "", new Expr.Null())));
+  }
+}
