@@ -130,7 +130,7 @@ public final class Compilation {
     }
   }
 
-  Method method(String className, String name, int parameters) {
+  private Method method(String className, String name, int parameters) {
     Method method =
         Arrays.stream(load(className).getDeclaredMethods())
             .filter(m -> m.getName().equals(name) && m.getParameterCount() == parameters)

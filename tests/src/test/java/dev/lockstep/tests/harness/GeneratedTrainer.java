@@ -2,9 +2,10 @@ package dev.lockstep.tests.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.runtime.Settings;
+import dev.lockstep.runtime.Trainer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 
 /** A compiled model's trainer. An argument is its {@code toString}, and a list is its elements. */
@@ -22,10 +23,8 @@ public final class GeneratedTrainer {
     var out = new ByteArrayOutputStream();
     var err = new ByteArrayOutputStream();
     String[] words = Command.words(arguments).toArray(String[]::new);
-    boolean writers =
-        compilation.method(name, "run", 3).getParameterTypes()[0] == PrintWriter.class;
-    Object toOut = writers ? new PrintWriter(out, true, UTF_8) : new PrintStream(out, true, UTF_8);
-    Object toErr = writers ? new PrintWriter(err, true, UTF_8) : new PrintStream(err, true, UTF_8);
+    var toOut = new PrintStream(out, true, UTF_8);
+    var toErr = new PrintStream(err, true, UTF_8);
     int exitCode = compilation.call(name, "run", toOut, toErr, words);
     return new Outcome(exitCode, out.toString(UTF_8), err.toString(UTF_8));
   }
@@ -42,14 +41,12 @@ public final class GeneratedTrainer {
   }
 
   /** Calls the trainer's {@code open}. */
-  @SuppressWarnings("TypeParameterUnusedInFormals")
-  public <T> T open(Object settings) {
+  public <M> Trainer<M> open(Settings settings) {
     return compilation.call(name, "open", settings);
   }
 
   /** Calls the trainer's {@code load}. */
-  @SuppressWarnings("TypeParameterUnusedInFormals")
-  public <T> T load(Path run) {
+  public <M> Trainer<M> load(Path run) {
     return compilation.call(name, "load", run);
   }
 

@@ -15,8 +15,7 @@ record SourceFile(String path, String text) {
   static final String PREAMBLE =
       "package demo; import static dev.lockstep.Activation.*; import static dev.lockstep.Ops.*;"
           + " import static dev.lockstep.Padding.*; import dev.lockstep.*;"
-          + (hasRuntime() ? " import dev.lockstep.runtime.*;" : "")
-          + " import java.nio.file.Path; ";
+          + " import dev.lockstep.runtime.*; import java.nio.file.Path; ";
 
   private static final String TYPE =
       "(?:class|interface|enum|record)\\s+([\\p{L}_$][\\p{L}\\d_$]*)";
@@ -43,10 +42,6 @@ record SourceFile(String path, String text) {
     Path file = root.resolve(path);
     Files.createDirectories(file.getParent());
     return Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
-  }
-
-  private static boolean hasRuntime() {
-    return SourceFile.class.getResource("/dev/lockstep/runtime/Dataset.class") != null;
   }
 
   private static Optional<String> find(Pattern pattern, String code) {

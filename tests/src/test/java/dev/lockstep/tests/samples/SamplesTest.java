@@ -19,6 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each sample is the network that the peers are timed on, and learns its own generator's data. */
 class SamplesTest {
+  private static final List<String> BRIEFLY = List.of("--json", "--warm-up=0.1", "--seconds=0.1");
+
   private static Compilation samples;
 
   private final Path folder = Scratch.folder();
@@ -46,7 +48,7 @@ class SamplesTest {
     "ResidueConv1d, bench, 1813266"
   })
   void benchRunsThePeersNetwork(String model, String command, int parameters) {
-    Outcome bench = samples.trainer(model).run(List.of(command.split(" ", -1)), "--json");
+    Outcome bench = samples.trainer(model).run(List.of(command.split(" ", -1)), BRIEFLY);
 
     assertThat(bench.number("parameters")).isEqualTo(parameters);
     assertThat(bench.number("samples_per_second")).isPositive();
