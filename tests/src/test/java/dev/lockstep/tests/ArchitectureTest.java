@@ -9,6 +9,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.lockstep.tests.harness.Checkout;
+import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -55,7 +56,7 @@ class ArchitectureTest {
 
   @Test
   void theStagesBehindTheGraphKnowNothingOfJavac() {
-    for (String stage : new String[] {"graph", "gradients", "fusion", "schedule"}) {
+    for (String stage : List.of("graph", "model", "gradients", "program", "fusion", "lifetimes")) {
       forbid(
           "dev.lockstep.processor.internal." + stage + "..",
           "com.sun.source..",

@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command, with the options that all have. */
-@Command(sortOptions = false, abbreviateSynopsis = true, separator = " ", usageHelpWidth = 100)
+@Command(sortOptions = false, abbreviateSynopsis = true, usageHelpWidth = 100)
 abstract class Action {
   @Option(
       names = "--set",

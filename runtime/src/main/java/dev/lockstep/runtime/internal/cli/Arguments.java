@@ -56,7 +56,8 @@ final class Arguments {
     if (!named) {
       printCommands();
     }
-    out.print(parser.getUsageMessage(CommandLine.Help.Ansi.OFF));
+    // Both "--epochs 3" and "--epochs=3" parse; help shows the first.
+    out.print(parser.setSeparator(" ").getUsageMessage(CommandLine.Help.Ansi.OFF));
     printHyperparameters();
     return Optional.empty();
   }
