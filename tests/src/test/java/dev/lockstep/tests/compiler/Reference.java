@@ -26,7 +26,7 @@ final class Reference {
   private final long key;
   private final List<Node> nodes;
 
-  /** What each stopped gradient was at first; finite differences must not move it. */
+  /** What each draw and stopped gradient was at first; finite differences must not move it. */
   private final Map<Node, double[]> stopped = new HashMap<>();
 
   private final Map<Node, double[]> values = new HashMap<>();
@@ -71,7 +71,8 @@ final class Reference {
     } else if (op instanceof Op.Indices) {
       return each(node, i -> i);
     } else if (op instanceof Op.Random random) {
-      return each(node, i -> noise(random, i, size(node.shape().elements())));
+      int perExample = known(node.shape().elements());
+      return stopped.computeIfAbsent(node, unused -> each(node, i -> noise(random, i, perExample)));
     } else if (op instanceof Op.Apply apply) {
       return each(node, i -> apply(apply.function(), in[0][i], in[1 % in.length][i], in, i));
     } else if (op instanceof Op.Standardize) {
