@@ -8,6 +8,7 @@ import dev.lockstep.processor.internal.program.Program;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -57,11 +58,23 @@ public final class Fusion {
     stageStart = line.size();
     List<Node> goals = new ArrayList<>(stage.effects());
     goals.addAll(results);
-    for (Node node : Node.reachableFrom(goals)) {
+    for (Node node : preparationsFirst(Node.reachableFrom(goals))) {
       if (analysis.isTask(node) && !positions.containsKey(node)) {
         positions.put(node, Analysis.isCall(node) ? call(node) : fuse(new Cone(node, analysis)));
       }
     }
+  }
+
+  /** What depends on no example goes ahead, where it cannot come between two fusible nodes. */
+  private static List<Node> preparationsFirst(List<Node> nodes) {
+    Set<Node> ordered = new LinkedHashSet<>();
+    for (Node node : nodes) {
+      if (!node.shape().batched() && ordered.containsAll(node.inputs())) {
+        ordered.add(node);
+      }
+    }
+    ordered.addAll(nodes);
+    return List.copyOf(ordered);
   }
 
   private int call(Node node) {

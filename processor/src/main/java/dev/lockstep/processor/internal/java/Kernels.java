@@ -44,7 +44,7 @@ final class Kernels {
     return Methods.statement("$L.$N($L)", CLASS, method, Methods.arguments(arguments));
   }
 
-  /** After the last tensor that it stores, or else the first sum. */
+  /** After the last tensor that it stores, or else its first sum. */
   private static String title(Kernel kernel, NodeNames names) {
     Node target =
         kernel.sinks().stream()

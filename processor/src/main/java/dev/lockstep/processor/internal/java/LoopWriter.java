@@ -76,7 +76,8 @@ final class LoopWriter {
       variables.put(index, given(index));
       return;
     }
-    String name = names.take(nodeNames.of(value.node()));
+    String words = nodeNames.of(value.node());
+    String name = names.take(expression instanceof Kernel.Spread ? words + " spread" : words);
     variables.put(index, name);
     if (loops.hasLane(index)) {
       once.addStatement("float[] $L = tile.lane($L)", name, loops.lane(index));

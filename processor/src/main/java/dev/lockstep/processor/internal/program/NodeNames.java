@@ -10,8 +10,14 @@ import java.util.Map;
 public final class NodeNames {
   private final Map<Node, String> given = new HashMap<>();
 
-  void suggest(Node node, String name) {
-    given.putIfAbsent(node.source(), name);
+  /** Names a field's value, unless an earlier field has the same. */
+  void field(Node value, String path) {
+    given.putIfAbsent(value.source(), path);
+  }
+
+  /** A sum passes its gradient on unchanged, which is then named after the earliest receiver. */
+  void gradient(Node gradient, Node of) {
+    given.put(gradient.source(), of(of.source()) + " gradient");
   }
 
   /** Words with spaces, dots or underscores between them. Two nodes may get the same. */

@@ -3,6 +3,8 @@ package dev.lockstep.processor.internal.program;
 import dev.lockstep.processor.internal.graph.Graph;
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Operator;
+import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.graph.Shape;
 import dev.lockstep.processor.internal.model.Model;
 import java.util.ArrayList;
@@ -26,8 +28,7 @@ final class Objective {
     this.forward = forward;
     for (Model.Loss loss : model.losses()) {
       Node value = perExample(loss.value());
-      Node coefficient = graph.divide(graph.constant(loss.weight()), elements(value));
-      coefficients.merge(value, coefficient, graph::add);
+      coefficients.merge(value, graph.constant(perElement(loss.weight(), value)), graph::add);
     }
     for (Node penalty : model.penalties()) {
       coefficients.merge(forward.of(penalty), graph.constant(1), graph::add);
@@ -51,7 +52,7 @@ final class Objective {
     tallies.add(tally(Score.EXAMPLES, one));
     for (Model.Loss loss : Score.loggedLosses(model)) {
       Node value = perExample(loss.value());
-      Node share = graph.at(loss.name()).divide(value, elements(value));
+      Node share = graph.multiply(value, graph.constant(perElement(Quantity.of(1), value)));
       tallies.add(tally(Score.of(loss).numerator(), share));
     }
     for (Model.Metric metric : model.metrics()) {
@@ -85,7 +86,9 @@ final class Objective {
     return graph.at(value.field()).broadcast(value, Shape.batched(value.shape().axes()));
   }
 
-  private Node elements(Node value) {
-    return graph.constant(value.shape().elements());
+  private static Quantity perElement(Quantity total, Node value) {
+    return total
+        .cast(Quantity.Type.DOUBLE)
+        .apply(Operator.DIVIDE, value.shape().elements().toQuantity());
   }
 }

@@ -28,7 +28,7 @@ public final class Programs {
     this.model = model;
     this.forward = new Specializer(graph, model, pass);
     this.objective = new Objective(graph, model, forward);
-    model.fields().forEach(field -> names.suggest(forward.of(field.value()), field.path()));
+    model.fields().forEach(field -> names.field(forward.of(field.value()), field.path()));
     model.weights().stream()
         .filter(weight -> !weight.trainable().equals(Quantity.FALSE))
         .forEach(weight -> trainable.put(forward.of(weight.value()), weight));
@@ -63,7 +63,7 @@ public final class Programs {
     }
     backward.addAll(gradients.values());
 
-    Update update = new Update(graph, model.optimizer());
+    Update update = new Update(graph, model.optimizer(), names);
     List<Node> corrections = new ArrayList<>();
     List<Node> clips = new ArrayList<>();
     for (Node weight : gradients.keySet()) {
@@ -87,7 +87,7 @@ public final class Programs {
         seeds,
         trainable.keySet(),
         (node, gradient) -> {
-          names.suggest(gradient, names.of(node.source()) + " gradient");
+          names.gradient(gradient, node);
           if (trainable.containsKey(node)) {
             gradients.put(node, assign ? setGradient(node, gradient) : gradient);
           }

@@ -28,8 +28,10 @@ public final class Update {
 
   private final Graph graph;
   private final Optimizer optimizer;
+  private final NodeNames names;
 
-  Update(Graph graph, Optimizer optimizer) {
+  Update(Graph graph, Optimizer optimizer, NodeNames names) {
+    this.names = names;
     this.graph = graph.at("update");
     this.optimizer = optimizer;
   }
@@ -129,6 +131,7 @@ public final class Update {
   }
 
   private Node assign(Op.Variable variable, Node value) {
+    names.field(value, "new " + variable.name());
     return graph.node(new Op.Assign(variable), List.of(value), FLAT);
   }
 }
