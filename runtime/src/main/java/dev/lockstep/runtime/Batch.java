@@ -8,6 +8,7 @@ import dev.lockstep.runtime.internal.training.Pass;
  *
  * @param <M> the model
  */
+@SuppressWarnings("UnusedTypeParameter") // It keeps one model's batches from another's trainer.
 public final class Batch<M> {
   final Pass pass;
   final long step;

@@ -6,6 +6,7 @@ package dev.lockstep.runtime;
  *
  * @param <M> the model
  */
+@SuppressWarnings("UnusedTypeParameter") // It keeps one model's keys from another's scores.
 public final class MetricKey<M> {
   private final String name;
 

@@ -1,6 +1,7 @@
 package dev.lockstep.runtime;
 
 import dev.lockstep.runtime.internal.console.Figures;
+import dev.lockstep.runtime.internal.setup.UsageException;
 import java.util.Collections;
 import java.util.Map;
 
@@ -25,7 +26,7 @@ public final class Scores<M> {
   public double get(MetricKey<M> key) {
     Double value = values.get(key.name());
     if (value == null) {
-      throw new IllegalArgumentException(
+      throw new UsageException(
           key
               + " is logged only by an epoch with validation data; these scores have "
               + String.join(", ", values.keySet()));

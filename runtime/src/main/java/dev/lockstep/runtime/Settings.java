@@ -1,11 +1,14 @@
 package dev.lockstep.runtime;
 
+import static dev.lockstep.runtime.internal.setup.UsageException.require;
+
 import dev.lockstep.Precision;
 import dev.lockstep.kernels.internal.replicas.Request;
 import dev.lockstep.runtime.internal.console.Display;
 import dev.lockstep.runtime.internal.setup.Options;
 import dev.lockstep.runtime.internal.training.Observer;
 import java.io.PrintStream;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -143,6 +146,29 @@ public final class Settings {
   /** The columns of a table that hold categories, although they look like numbers. */
   public Settings text(String... columns) {
     return with(o -> o.data = o.data.withText(List.of(columns)));
+  }
+
+  /** The separator of a table, which is otherwise detected. */
+  public Settings separator(char separator) {
+    require("\"\r\n".indexOf(separator) < 0, "the separator", "no quote or line end", separator);
+    return with(o -> o.data = o.data.withSeparator(separator));
+  }
+
+  /** The decimal mark of a table, {@code '.'} or {@code ','}, which is otherwise detected. */
+  public Settings decimal(char mark) {
+    require(mark == '.' || mark == ',', "the decimal mark", "a point or a comma", mark);
+    return with(o -> o.data = o.data.withDecimal(mark));
+  }
+
+  /** The encoding of a table, which is otherwise detected. */
+  public Settings encoding(Charset encoding) {
+    return with(o -> o.data = o.data.withEncoding(encoding));
+  }
+
+  /** The line of a table's column names, counted from 1, or 0 for none; otherwise detected. */
+  public Settings header(int line) {
+    require(line >= 0, "the header's line", "at least 0", line);
+    return with(o -> o.data = o.data.withHeader(line));
   }
 
   /** Whether bad examples are left out, with a warning, rather than refused. */

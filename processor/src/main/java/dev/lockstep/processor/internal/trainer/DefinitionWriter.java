@@ -20,7 +20,7 @@ final class DefinitionWriter {
   static CodeBlock write(Model model, Outline outline, Keys keys) {
     DefinitionWriter writer = new DefinitionWriter(outline);
     writer.code.add(
-        "new $T<>($Z$T.class,$W$T::new,$W$T::ports,$W$T::recipe)",
+        "new $T<>($>$>\n$T.class,$W$T::new,$W$T::ports,$W$T::recipe)$<$<",
         Api.DEFINITION,
         outline.modelClass(),
         outline.replica(),

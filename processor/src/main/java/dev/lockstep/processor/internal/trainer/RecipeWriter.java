@@ -74,9 +74,7 @@ final class RecipeWriter {
     List<CodeBlock> arguments = new ArrayList<>(List.of(settings));
     arguments.add(0, CodeBlock.of("$S", monitor));
     return CodeBlock.of(
-        "$>$>\nnew $T($>$>$Z$L$<$<)$<$<",
-        Api.RECIPE.nestedClass(name),
-        CodeBlock.join(arguments, ",$W"));
+        "$>$>\nnew $T($Z$L)$<$<", Api.RECIPE.nestedClass(name), CodeBlock.join(arguments, ",$W"));
   }
 
   private CodeBlock named(String parameter, Quantity value, Quantity.Type type) {

@@ -50,7 +50,7 @@ final class Arguments {
     } catch (ParameterException e) {
       throw new UsageException(e.getMessage() + "; " + advice(e, name), e);
     }
-    if (!action.help) {
+    if (!action.commonFlags.help) {
       return Optional.of(action);
     }
     if (!named) {
@@ -80,6 +80,9 @@ final class Arguments {
 
   private static CommandLine parser(Action action) {
     return new CommandLine(action)
+        .addMixin("common", action.commonFlags)
+        .addMixin("data", action.dataFlags)
+        .setUsageHelpLongOptionsMaxWidth(28)
         .setExpandAtFiles(false)
         .setOverwrittenOptionsAllowed(true)
         .registerConverter(Request.Kind.class, oneOf(Request.Kind.values()))

@@ -28,6 +28,9 @@ public final class Figures {
   }
 
   public static String duration(double seconds) {
+    if (seconds < 0.9995) {
+      return Math.round(seconds * 1000) + "ms";
+    }
     long whole = Math.round(seconds);
     if (whole < 60) {
       return seconds < 10 ? String.format(Locale.ROOT, "%.1fs", seconds) : whole + "s";

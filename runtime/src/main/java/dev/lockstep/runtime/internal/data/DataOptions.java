@@ -50,6 +50,22 @@ public record DataOptions(
     return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
   }
 
+  public DataOptions withSeparator(char separator) {
+    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+  }
+
+  public DataOptions withDecimal(char decimal) {
+    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+  }
+
+  public DataOptions withEncoding(Charset encoding) {
+    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+  }
+
+  public DataOptions withHeader(int header) {
+    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+  }
+
   public DataOptions withCache(@Nullable Path cache) {
     return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
   }

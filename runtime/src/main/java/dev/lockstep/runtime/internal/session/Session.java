@@ -41,6 +41,7 @@ public final class Session implements AutoCloseable {
   private final Stepper stepper = new Stepper();
   private final List<List<Map<String, Double>>> histories = new ArrayList<>();
   private final Set<Path> savedTo = new HashSet<>();
+  private @Nullable Setup setup;
   private @Nullable Engine engine;
   private @Nullable Predictor predictor;
 
@@ -58,11 +59,12 @@ public final class Session implements AutoCloseable {
       throw new UsageException("cannot read " + options.init + ": no such file");
     }
     Hyperparameters values = Hyperparameters.defaults(blueprint.hypers()).with(options.assignments);
-    return new Session(
-        blueprint,
-        options,
-        observer,
-        new Intake(blueprint, options.data, observer, values, values.sizes()));
+    Intake intake = new Intake(blueprint, options.data, observer, values, values.sizes());
+    Session session = new Session(blueprint, options, observer, intake);
+    if (intake.isSized()) {
+      session.setup(); // Refuses a bad setting before any data is read.
+    }
+    return session;
   }
 
   /** A trainer with a saved run's weights, hyperparameters and way to read data. */
@@ -76,7 +78,10 @@ public final class Session implements AutoCloseable {
 
   /** The plan of the run, for which nothing is started. */
   public Setup setup() {
-    return engine != null ? engine.setup() : Setup.of(blueprint, options, intake.values());
+    if (setup == null) {
+      setup = Setup.of(blueprint, options, intake.values());
+    }
+    return setup;
   }
 
   /** Starts the replicas now; if that fails, nothing is left to close. */

@@ -34,7 +34,7 @@ public final class Runs {
       try {
         return new RunFolder(Files.createDirectory(path));
       } catch (FileAlreadyExistsException taken) {
-        continue;
+        // It is empty so far, or no run at all: try the next name.
       } catch (IOException e) {
         throw new UsageException("cannot make " + path + ": " + BadDataException.reason(e), e);
       }

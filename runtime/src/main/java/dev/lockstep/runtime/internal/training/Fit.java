@@ -30,9 +30,7 @@ public final class Fit {
   private @Nullable Snapshot kept;
 
   /**
-   * The user's callbacks run first, so that they see the rate that the epoch was trained with.
-   *
-   * @param user the user's callbacks
+   * The {@code user}'s callbacks run first, so they see the rate that an epoch was trained with.
    */
   public Fit(
       Engine engine,
@@ -49,7 +47,7 @@ public final class Fit {
     callbacks.addAll(Rules.callbacks(engine.setup(), validation != null));
   }
 
-  /** Trains to the end; {@code epochDone} runs once all callbacks have seen an epoch. */
+  /** Trains to the end; {@code epochDone} runs after an epoch's callbacks, even if one fails. */
   public void run(Runnable epochDone) {
     observer.started(this);
     long first = engine.nextPass(order);
@@ -61,8 +59,11 @@ public final class Fit {
         callbacks.forEach(callback -> callback.beforeEpoch(this));
         history.add(runEpoch(batches));
         observer.epochEnded(this);
-        callbacks.forEach(callback -> callback.afterEpoch(this));
-        epochDone.run();
+        try {
+          callbacks.forEach(callback -> callback.afterEpoch(this));
+        } finally {
+          epochDone.run();
+        }
       } while (!stopping && history.size() < setup().epochs());
     }
     callbacks.forEach(callback -> callback.finish(this));
