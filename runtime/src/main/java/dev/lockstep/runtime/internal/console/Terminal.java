@@ -54,7 +54,8 @@ final class Terminal {
   /** A narrow terminal cuts the line off: once wrapped, it could not be erased. */
   void status(String line) {
     if (interactive) {
-      out.print(ERASE + STOP_WRAPPING + line + WRAP);
+      // The last column shows the last character, wherever the line is cut.
+      out.print(ERASE + STOP_WRAPPING + line + " " + WRAP);
       out.flush();
       drawn = true;
     } else {
