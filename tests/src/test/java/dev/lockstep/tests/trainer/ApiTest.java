@@ -168,6 +168,32 @@ class ApiTest {
   }
 
   @Test
+  void theFirstDataSettlesTheSizesEvenInAPrediction() {
+    try (var trainer = open(UNSPLIT.set("CLASSES", 3))) {
+      trainer.predict(DATA, run.resolve("odds.npy"));
+      Path wider =
+          Numpy.writeNpz(
+              run.resolve("wider.npz"),
+              Map.of("x", Floats.of(i -> i, 2, 5), "y", Floats.of(i -> i, 2)));
+      assertThatThrownBy(() -> trainer.fit(Datasets.open(wider)))
+          .isInstanceOf(DataException.class)
+          .hasMessageContaining("needs 4");
+    }
+  }
+
+  @Test
+  void aLoadedRunKeepsItsBatchUnlessAnotherIsChosen() {
+    TRAINER.run("--data", CSV, "--out", run, "--batch", 7).orFail();
+    Map.of(UNSPLIT, 7, UNSPLIT.batch(9), 9, UNSPLIT.set("BATCH", 11), 11)
+        .forEach(
+            (settings, size) -> {
+              try (Trainer<Object> loaded = Blobs.COMPILED.call("User", "load", run, settings)) {
+                assertThat(loaded.batches(DATA).iterator().next().size()).isEqualTo(size);
+              }
+            });
+  }
+
+  @Test
   void aClosedTrainerSaysSo() {
     Trainer<Object> trainer = open(UNSPLIT);
     Iterable<Batch<Object>> batches = trainer.batches(DATA);

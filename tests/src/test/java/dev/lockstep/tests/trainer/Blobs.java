@@ -24,11 +24,12 @@ final class Blobs implements Dataset {
       """
       @Mirrored
       @Sgd(learningRate = BlobNet.RATE, momentum = 0.5)
-      @Fit(epochs = 3, batch = 16, validationSplit = 0.25)
+      @Fit(epochs = 3, batch = BlobNet.BATCH, validationSplit = 0.25)
       abstract class BlobNet {
         @Hyper static final double RATE = 0.1;
         @Hyper static final int UNITS = 8;
         @Hyper static final boolean FIXED = false;
+        @Hyper static final int BATCH = 16;
 
         @Input(shape = FEATURES) Tensor point;
         @Frozen(FIXED) @Dense(units = UNITS, activation = RELU) Tensor hidden;

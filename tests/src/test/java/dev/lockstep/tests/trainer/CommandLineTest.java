@@ -176,7 +176,7 @@ class CommandLineTest {
           --set UNITS=0                      | hidden
           --set FIXED=yes                    | true or false
           --set rate=1                       | did you mean RATE?
-          --set DEPTH=1                      | it has RATE, UNITS, FIXED, FEATURES, CLASSES
+          --set DEPTH=1                      | it has RATE, UNITS, FIXED, BATCH, FEATURES, CLASSES
           --set CLASSES=0                    | above 0
           --set CLASSES=2                    | line 4
           --init missing.safetensors         | missing.safetensors

@@ -56,7 +56,7 @@ class RunFolderTest {
     assertThat(model.get("seed").intValue()).isEqualTo(5);
     assertThat(model.get("sizes")).isEqualTo(Json.parse("{\"FEATURES\": 4, \"CLASSES\": 3}"));
     assertThat(model.get("hyperparameters"))
-        .isEqualTo(Json.parse("{\"RATE\": 0.1, \"UNITS\": 6, \"FIXED\": false}"));
+        .isEqualTo(Json.parse("{\"RATE\": 0.1, \"UNITS\": 6, \"FIXED\": false, \"BATCH\": 16}"));
   }
 
   @Test
@@ -142,6 +142,7 @@ class RunFolderTest {
           "UNITS" : 6    | "UNITS" : "six"  | UNITS must be a whole number
           "UNITS" : 6    | "UNITS" : [6]    | damaged at line
           "UNITS" : 6    | "UNITS" : 7      | hidden.kernel
+          : "point"      | : "dot"          | fills the field 'dot'
           "batch" : 16   | "batch" : 0      | damaged
           "seed" : 5     | "seed" : 5.5     | damaged
           """)

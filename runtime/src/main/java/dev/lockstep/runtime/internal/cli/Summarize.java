@@ -12,7 +12,7 @@ final class Summarize extends SizedAction {
     try (Session session = openSized(program)) {
       Setup setup = session.setup();
       setup.placement().notices().forEach(program.display()::warn);
-      Summary.lines(setup).forEach(program.out()::println);
+      program.out().println(String.join(System.lineSeparator(), Summary.lines(setup)));
     }
   }
 }

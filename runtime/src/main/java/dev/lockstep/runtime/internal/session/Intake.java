@@ -97,13 +97,17 @@ public final class Intake {
     return values;
   }
 
+  /** What is known of the data. A size that the model already has is not for the data to change. */
   Schema schema() {
-    return schema;
+    Schema sizes = values.sizes();
+    return schema.withSizes(
+        sizes.features() > 0 ? sizes.features() : schema.features(),
+        sizes.classes() > 0 ? sizes.classes() : schema.classes());
   }
 
   private Examples read(Origin origin, Predicate<Field> wanted) {
     List<Field> fields = blueprint.fields(values);
-    Examples examples = bind(origin, fields, wanted, schema);
+    Examples examples = bind(origin, fields, wanted, schema());
     Hyperparameters sized = sizedBy(examples);
     List<Field> exact = blueprint.fields(sized);
     if (!exact.equals(fields)) {

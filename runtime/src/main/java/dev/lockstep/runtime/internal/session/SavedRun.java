@@ -1,5 +1,6 @@
 package dev.lockstep.runtime.internal.session;
 
+import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.setup.Blueprint;
 import dev.lockstep.runtime.internal.setup.Hyperparameters;
@@ -8,8 +9,12 @@ import dev.lockstep.runtime.internal.setup.UsageException;
 import dev.lockstep.runtime.internal.store.ModelFile;
 import dev.lockstep.runtime.internal.store.RunFolder;
 import dev.lockstep.runtime.internal.training.Observer;
+import dev.lockstep.runtime.spi.Recipe;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a trainer from a run's folder. What the user chooses now wins over what was saved. */
 final class SavedRun {
@@ -38,21 +43,31 @@ final class SavedRun {
               + ", not by "
               + blueprint.model().getName());
     }
-    Options options = withSavedDefaults(chosen);
-    Hyperparameters values = savedValues().with(options.assignments);
-    Intake intake = new Intake(blueprint, options.data, observer, values, schema(values));
+    Hyperparameters before = savedValues();
+    Hyperparameters values = before.with(chosen.assignments);
+    Options options = withSavedDefaults(chosen, blueprint.recipe(before), blueprint.recipe(values));
+    Intake intake = new Intake(blueprint, options.data, observer, values, saved.schema());
     Session session = new Session(blueprint, options, observer, intake);
     session.start();
+    try {
+      checkFields(values); // After the weights, whose message names the layer that differs.
+    } catch (UsageException e) {
+      session.close();
+      throw e;
+    }
     return session;
   }
 
-  private Options withSavedDefaults(Options chosen) {
+  /** A hyperparameter that changes the batch or the seed is a choice too. */
+  private Options withSavedDefaults(Options chosen, Recipe before, Recipe now) {
     Options options = chosen.copy();
     options.init = folder.weights();
-    if (options.batch == null && options.batchPerReplica == null) {
+    boolean sameBatch =
+        before.batch() == now.batch() && before.batchPerReplica() == now.batchPerReplica();
+    if (options.batch == null && options.batchPerReplica == null && sameBatch) {
       options.batch = saved.batch();
     }
-    if (options.seed == null) {
+    if (options.seed == null && before.seed() == now.seed()) {
       options.seed = saved.seed();
     }
     return options;
@@ -72,21 +87,33 @@ final class SavedRun {
     try {
       values = defaults.with(known).orSizes(saved.schema().features(), saved.schema().classes());
     } catch (UsageException e) {
-      throw new UsageException(folder.model() + " does not fit this model: " + e.getMessage(), e);
+      throw mismatch(e.getMessage());
     }
     if (!values.unknown().isEmpty()) {
-      throw new UsageException(
-          folder.model() + " does not fit this model: it lacks " + values.unknown().get(0));
+      throw mismatch("it lacks " + values.unknown().get(0));
     }
     return values;
   }
 
-  /** The data must have the model's sizes, whatever an edited file says elsewhere. */
-  private Schema schema(Hyperparameters values) {
-    Schema sizes = values.sizes();
-    Schema schema = saved.schema();
-    return schema.withSizes(
-        sizes.features() > 0 ? sizes.features() : schema.features(),
-        sizes.classes() > 0 ? sizes.classes() : schema.classes());
+  /** Otherwise the data would be blamed for columns that fill no field. */
+  private void checkFields(Hyperparameters values) {
+    List<String> fields = blueprint.fields(values).stream().map(Field::name).toList();
+    Stream.concat(
+            saved.schema().columns().stream().map(Schema.Column::field),
+            saved.schema().labels().stream().map(Schema.Label::name))
+        .filter(name -> !fields.contains(name))
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw mismatch(
+                  "its data fills the field '"
+                      + name
+                      + "', and the model has "
+                      + String.join(", ", fields));
+            });
+  }
+
+  private UsageException mismatch(@Nullable String difference) {
+    return new UsageException(folder.model() + " does not fit this model: " + difference);
   }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.runtime.internal.session;
 
 import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.data.feed.Split;
 import dev.lockstep.runtime.internal.setup.Blueprint;
@@ -59,7 +60,7 @@ public final class Session implements AutoCloseable {
       throw new UsageException("cannot read " + options.init + ": no such file");
     }
     Hyperparameters values = Hyperparameters.defaults(blueprint.hypers()).with(options.assignments);
-    Intake intake = new Intake(blueprint, options.data, observer, values, values.sizes());
+    Intake intake = new Intake(blueprint, options.data, observer, values, Schema.UNKNOWN);
     Session session = new Session(blueprint, options, observer, intake);
     if (intake.isSized()) {
       session.setup(); // Refuses a bad setting before any data is read.

@@ -25,7 +25,7 @@ public record Blueprint(
     Step.Factory replica,
     List<Hyper> hypers,
     Function<Values, List<Port>> ports,
-    Function<Values, Recipe> recipe,
+    Function<Values, Recipe> recipes,
     Set<String> maximized,
     Precision precision,
     String data,
@@ -37,10 +37,19 @@ public record Blueprint(
 
   /** The inputs and labels, in the order of the layout's ports. */
   public List<Field> fields(Values values) {
+    return compute(ports, values).stream().map(Blueprint::field).toList();
+  }
+
+  public Recipe recipe(Values values) {
+    return compute(recipes, values);
+  }
+
+  private static <T> T compute(Function<Values, T> generated, Values values) {
     try {
-      return ports.apply(values).stream().map(Blueprint::field).toList();
+      return generated.apply(values);
     } catch (ArithmeticException e) {
-      throw new UsageException("the model's sizes cannot be computed: " + e.getMessage(), e);
+      throw new UsageException(
+          "the model cannot be built with these hyperparameters: " + e.getMessage(), e);
     }
   }
 

@@ -104,11 +104,7 @@ public record Setup(
           "%s takes %s from its data, and has read none that says; give it data, or --set %s=N"
               .formatted(blueprint.name(), String.join(" and ", unknown), unknown.get(0)));
     }
-    try {
-      return blueprint.recipe().apply(values);
-    } catch (ArithmeticException e) {
-      throw new UsageException("the model's settings cannot be computed: " + e.getMessage(), e);
-    }
+    return blueprint.recipe(values);
   }
 
   private static Placement place(Blueprint blueprint, Options options, Recipe recipe) {
