@@ -36,6 +36,7 @@ class Case:
     renamed: dict = field(default_factory=dict)  # Keras's log names to Lockstep's
     epochs: int = 3
     batch: int = 6
+    eager: bool = False
 
 
 def chain(*layers):
@@ -215,8 +216,9 @@ LOSSES = {
     "SummedReconstruction": Case({"x": (4, 3)}, chain(L.Flatten(), L.Dense(3, "tanh", name="a"), L.Dense(12, name="b"),
                                                       L.Reshape((4, 3))),
                                  {}, lambda x, p: ops.sum(keras.losses.mean_squared_error(x, p), -1)),
+    # Unless it runs eagerly, Keras counts a short batch as a whole one in each output's logged loss.
     "TwoHeads": Case({"x": (3,), "extra": (2,)}, two_heads, {"y": index(), "z": real(2)}, [SPARSE, "mse"], [1, 0.25],
-                     renamed={"p_loss": "kind", "q_loss": "size"}),
+                     renamed={"p_loss": "kind", "q_loss": "size"}, eager=True),
 }
 
 OPTIMIZERS = {

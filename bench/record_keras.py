@@ -62,7 +62,8 @@ def record(name, case):
     rng = np.random.default_rng(zlib.crc32(name.encode()))
     inputs = tuple(keras.Input(shape) for shape in case.inputs.values())
     model = keras.Model(inputs if len(inputs) > 1 else inputs[0], case.network(*inputs))
-    model.compile(case.optimizer(), case.loss, case.loss_weights, case.metrics() or None, jit_compile=False)
+    model.compile(case.optimizer(), case.loss, case.loss_weights, case.metrics() or None,
+                  run_eagerly=case.eager, jit_compile=False)
     weights = weights_of(model)
     randomize(weights, rng)
     initial = {key: weight.numpy() for key, weight in weights.items()}
