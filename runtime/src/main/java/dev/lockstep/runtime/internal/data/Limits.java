@@ -15,7 +15,7 @@ public final class Limits {
   public static final int ARRAY_HEADER_BYTES = 1 << 16;
   public static final int ARRAY_RANK = 32;
   public static final int PICKLE_DEPTH = 64;
-  public static final int PICKLE_STEPS = 100_000;
+  public static final int PICKLE_STEPS = 1_000_000;
   public static final int IMAGE_PIXELS = 250_000_000;
   public static final int EXAMPLE_VALUES = 1 << 28;
 

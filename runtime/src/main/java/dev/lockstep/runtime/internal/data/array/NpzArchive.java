@@ -61,7 +61,7 @@ public final class NpzArchive implements Format {
       // For a stored array the entry is empty, and only records that its checksum was right.
       Entry entry =
           cache.get(
-              "array " + array,
+              List.of("array", array),
               (body, notes) -> {
                 Stack.copy(in, layout, place, progress, offset < 0 ? body::write : bytes -> {});
                 npz.verify(array, in);

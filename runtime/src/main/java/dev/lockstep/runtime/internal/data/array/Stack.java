@@ -50,7 +50,7 @@ final class Stack {
       Cache cache = new Cache(request.options(), Stamp.of(file));
       Entry entry =
           cache.get(
-              "unpacked",
+              List.of("unpacked"),
               (body, notes) -> copy(content, layout, place, request.progress(), body::write));
       return new Stack(place, layout, entry.body());
     }

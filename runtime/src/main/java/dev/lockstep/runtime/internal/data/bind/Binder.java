@@ -49,13 +49,13 @@ public final class Binder {
     List<Field> stored = storedFields(reading);
     Cache cache = format.cache();
     DataOptions meaning = request.options().withCache(null).withSkipBad(false);
-    String recipe = List.of(origin.name(), stored, reading.schema(), meaning).toString();
+    List<Object> recipe = List.of(origin.name(), stored, reading.schema(), meaning);
     Source source =
         reading.slow()
-            ? Decoded.of(reading, cache, "decoded " + recipe, request.progress())
+            ? Decoded.of(reading, cache, List.of("decoded", recipe), request.progress())
             : reading.source();
     Survey survey = new Survey(new Checked(source, stored), stored, request);
-    Survey.Result found = survey.cached(cache, "survey " + recipe);
+    Survey.Result found = survey.cached(cache, List.of("survey", recipe));
     return bind(origin, request, reading, found.good(), found.tally());
   }
 

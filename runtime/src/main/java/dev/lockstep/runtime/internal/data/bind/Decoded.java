@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
@@ -36,7 +37,7 @@ final class Decoded extends Selection {
   }
 
   /** The decoded source, or the source itself where the disk has no room for it. */
-  static Source of(Reading reading, Cache cache, String recipe, Progress progress) {
+  static Source of(Reading reading, Cache cache, List<?> recipe, Progress progress) {
     Source source = reading.source();
     int[] widths = Field.widths(reading.fields());
     long values = IntStream.of(widths).asLongStream().sum();

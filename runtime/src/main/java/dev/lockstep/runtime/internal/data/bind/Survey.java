@@ -45,7 +45,7 @@ final class Survey {
   }
 
   /** Surveys a file, or recalls the last survey of it. */
-  Result cached(Cache cache, String recipe) {
+  Result cached(Cache cache, List<?> recipe) {
     Entry entry = cache.get(recipe, (body, notes) -> run(body::write).write(notes));
     return result(entry.notes(in -> Tally.read(fields, in)), entry.body());
   }

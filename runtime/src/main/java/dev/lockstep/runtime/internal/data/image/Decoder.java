@@ -15,7 +15,10 @@ import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
 import java.awt.image.IndexColorModel;
 import java.awt.image.Raster;
+import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,6 +74,11 @@ final class Decoder {
     ImageReader reader = null;
     int held = 0;
     try (ImageInputStream in = new ByteArrayImageInputStream(file)) {
+      // The WebP decoder would make up what is missing.
+      if (kind == ImageKind.WEBP
+          && ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).getInt(4) > file.length - 8) {
+        throw new EOFException();
+      }
       reader = newReader(kind, file);
       List<String> warnings = new ArrayList<>();
       reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));

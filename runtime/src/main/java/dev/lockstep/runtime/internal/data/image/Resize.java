@@ -6,17 +6,17 @@ package dev.lockstep.runtime.internal.data.image;
 record Resize(int height, int width, int channels) {
   void apply(Picture picture, float[] into, int at) {
     float[][] corners = new float[4][4];
-    float rowScale = (float) picture.height() / height;
-    float columnScale = (float) picture.width() / width;
+    double rowScale = (double) picture.height() / height;
+    double columnScale = (double) picture.width() / width;
     int next = at;
     for (int y = 0; y < height; y++) {
-      float row = (y + 0.5f) * rowScale - 0.5f;
-      float down = row - (float) Math.floor(row);
+      double row = (y + 0.5) * rowScale - 0.5;
+      float down = (float) (row - Math.floor(row));
       int top = clamp(Math.floor(row), picture.height());
       int bottom = clamp(Math.ceil(row), picture.height());
       for (int x = 0; x < width; x++) {
-        float column = (x + 0.5f) * columnScale - 0.5f;
-        float across = column - (float) Math.floor(column);
+        double column = (x + 0.5) * columnScale - 0.5;
+        float across = (float) (column - Math.floor(column));
         int left = clamp(Math.floor(column), picture.width());
         int right = clamp(Math.ceil(column), picture.width());
         picture.pixel(left, top, channels, corners[0]);

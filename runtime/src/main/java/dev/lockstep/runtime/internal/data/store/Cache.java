@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,14 +49,13 @@ public final class Cache {
   /**
    * The entry for a recipe, converted now unless a sound one is on disk.
    *
-   * @param recipe everything but the source on which the result depends
+   * @param recipe everything but the source on which the result depends, told apart by its text
    */
-  public Entry get(String recipe, Conversion conversion) {
-    long key = Hashes.mix(Hashes.mix(FORMAT, source.path().toString()), recipe);
-    String name = HexFormat.of().toHexDigits(key);
+  public Entry get(List<?> recipe, Conversion conversion) {
     if (chosenFolder == null && source.bytes() < WORTH_KEEPING_BYTES) {
-      return convert(name, conversion, false);
+      return convert(recipe, conversion, false);
     }
+    String name = nameOf(recipe);
     CacheFolder folder = CacheFolder.open(chosenFolder);
     Supplier<Optional<Entry>> stored = () -> Entry.load(folder.use(name), source.hash());
     return stored
@@ -63,24 +63,26 @@ public final class Cache {
         .orElseGet(
             () ->
                 folder.locked(
-                    name, () -> stored.get().orElseGet(() -> convert(name, conversion, true))));
+                    name, () -> stored.get().orElseGet(() -> convert(recipe, conversion, true))));
   }
 
   /**
    * Whether an entry of this size would take at most half of the free space, or is there already.
    */
-  public boolean hasRoomFor(String recipe, long bytes) {
+  public boolean hasRoomFor(List<?> recipe, long bytes) {
     if (bytes < WORTH_KEEPING_BYTES) {
       return true;
     }
     CacheFolder folder = CacheFolder.open(chosenFolder);
-    long key = Hashes.mix(Hashes.mix(FORMAT, source.path().toString()), recipe);
-    return Files.exists(folder.use(HexFormat.of().toHexDigits(key)))
-        || bytes <= folder.freeBytes() / 2;
+    return Files.exists(folder.use(nameOf(recipe))) || bytes <= folder.freeBytes() / 2;
   }
 
-  private Entry convert(String name, Conversion conversion, boolean keep) {
-    try (Draft draft = new Draft(name)) {
+  private String nameOf(List<?> recipe) {
+    return HexFormat.of().toHexDigits(Hashes.mix(FORMAT, source.path() + "\n" + recipe));
+  }
+
+  private Entry convert(List<?> recipe, Conversion conversion, boolean keep) {
+    try (Draft draft = new Draft(recipe)) {
       Sink body = new Sink(draft::open);
       ByteArrayOutputStream notes = new ByteArrayOutputStream();
       try {
@@ -104,22 +106,22 @@ public final class Cache {
 
   /** An entry's file while it is written. Others see it whole, or not at all. */
   private final class Draft implements Closeable {
-    private final String name;
+    private final List<?> recipe;
     private @Nullable Path path;
     private @Nullable FileChannel channel;
 
-    Draft(String name) {
-      this.name = name;
+    Draft(List<?> recipe) {
+      this.recipe = recipe;
     }
 
     FileChannel open() throws IOException {
-      path = CacheFolder.open(chosenFolder).newDraft(name);
+      path = CacheFolder.open(chosenFolder).newDraft(nameOf(recipe));
       channel = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE);
       return channel;
     }
 
     void publish() throws IOException {
-      Path target = CacheFolder.open(chosenFolder).use(name);
+      Path target = CacheFolder.open(chosenFolder).use(nameOf(recipe));
       Files.move(requireNonNull(path), target, StandardCopyOption.ATOMIC_MOVE);
     }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes an entry's bytes. They stay on the heap while they are few, and then go to a file. */
 public final class Sink {
-  private static final int HEAP_BYTES = 8 << 20;
+  private static final int HEAP_BYTES = 2 << 20;
 
   /** Creates the file on the first need. */
   interface Overflow {

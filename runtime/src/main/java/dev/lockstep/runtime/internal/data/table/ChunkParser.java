@@ -107,8 +107,12 @@ final class ChunkParser extends RowHandler {
         return 0; // The pass starts again once the mark is known.
       }
     }
-    return texts.add(
-        slot, Words.composed(text.indexOf('\r') < 0 ? text : text.replaceAll("\r\n?", "\n")));
+    return texts.add(slot, plain(text));
+  }
+
+  /** Texts that look the same are the same, whichever system or editor saved them. */
+  private static String plain(String text) {
+    return Words.composed(text.replace("\r\n", "\n").replace('\r', '\n').replace('\u00A0', ' '));
   }
 
   private void store() {

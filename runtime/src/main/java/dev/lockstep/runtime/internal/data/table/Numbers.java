@@ -25,8 +25,13 @@ final class Numbers {
 
   /** The value of a cell without padding, or NaN if it is no plain, finite number. */
   static float parse(char[] text, int from, int to, char mark) {
-    int at = from < to && (text[from] == '-' || text[from] == '+') ? from + 1 : from;
-    int start = at;
+    if (from == to) {
+      return Float.NaN;
+    }
+    // Signs come at random, so a branch on them would be mispredicted half of the time.
+    int minus = ((text[from] ^ '-') - 1) >>> 31;
+    int start = text[from] == '+' ? from + 1 : from + minus;
+    int at = start;
     int markAt = -1;
     long digits = 0;
     for (; at < to; at++) {
@@ -45,20 +50,27 @@ final class Numbers {
       return Float.NaN;
     }
     exponent -= markAt < 0 ? 0 : at - markAt - 1;
-    if (count > MAX_DIGITS) {
-      // Digits beyond a long's cannot move the value by a double's last bit.
-      digits = 0;
-      int i = start;
-      for (; i < at && digits < (long) 1e17; i++) {
-        digits = i == markAt ? digits : 10 * digits + text[i] - '0';
-      }
-      exponent += at - i - (markAt >= i ? 1 : 0);
+    float size =
+        count > MAX_DIGITS ? scaleLong(text, start, at, markAt, exponent) : scale(digits, exponent);
+    if (!Float.isFinite(size)) {
+      size = parseExactly(text, start, to, mark);
     }
-    float size = scale(digits, exponent);
-    if (Float.isNaN(size)) {
-      size = (float) Double.parseDouble(new String(text, start, to - start).replace(mark, '.'));
+    return Float.intBitsToFloat(Float.floatToRawIntBits(size) | minus << 31);
+  }
+
+  /** Digits beyond a long's cannot move the value by more than a double's last bit. */
+  private static float scaleLong(char[] text, int from, int to, int markAt, int exponent) {
+    long digits = 0;
+    int at = from;
+    for (; at < to && digits < (long) 1e17; at++) {
+      digits = at == markAt ? digits : 10 * digits + text[at] - '0';
     }
-    return Float.isInfinite(size) ? Float.NaN : text[from] == '-' ? -size : size;
+    return scale(digits, exponent + to - at - (markAt >= at ? 1 : 0));
+  }
+
+  private static float parseExactly(char[] text, int from, int to, char mark) {
+    float size = (float) Double.parseDouble(new String(text, from, to - from).replace(mark, '.'));
+    return Float.isFinite(size) ? size : Float.NaN;
   }
 
   /** A few roundings of a double are harmless, unless it lies near the middle of two floats. */

@@ -94,18 +94,17 @@ public final class Table implements Format {
 
   private Cells convert(
       Grid grid, List<Integer> columns, List<Conversion.Type> types, Progress progress) {
-    String recipe =
+    List<?> recipe =
         Arrays.asList(
-                "table",
-                grid.charset(),
-                options.encoding(),
-                grid.separator(),
-                options.decimal(),
-                grid.firstLine(),
-                grid.names().size(),
-                columns,
-                types)
-            .toString();
+            "table",
+            grid.charset(),
+            options.encoding(),
+            grid.separator(),
+            options.decimal(),
+            grid.firstLine(),
+            grid.names().size(),
+            columns,
+            types);
     Entry entry =
         cache.get(recipe, new Conversion(path, grid, columns, types, options, progress)::write);
     return entry.notes(notes -> Cells.read(entry.body(), columns.size(), notes));

@@ -1,0 +1,143 @@
+package dev.lockstep.runtime;
+
+import static dev.lockstep.runtime.internal.data.Data.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.Data;
+import dev.lockstep.runtime.internal.data.DataOptions;
+import dev.lockstep.runtime.internal.data.Disk;
+import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.bind.Binder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DatasetTest {
+  private static final Data MODEL = Data.of(Field.input("features", 2), Data.KIND.withClasses(3));
+
+  private record Custom(long size, ObjLongConsumer<Example> reader) implements Dataset {
+    @Override
+    public void read(long index, Example into) {
+      reader.accept(into, index);
+    }
+  }
+
+  @TempDir Path folder;
+
+  private static Examples open(Data data, Dataset dataset) {
+    return Binder.open(Datasets.origin(dataset), data.request());
+  }
+
+  private static void assertRefused(ObjLongConsumer<Example> reader, String... parts) {
+    assertThatThrownBy(() -> Data.rows(open(MODEL, new Custom(100, reader))))
+        .isInstanceOf(BadDataException.class)
+        .hasMessageContainingAll(parts);
+  }
+
+  @Test
+  void sizesAreLearnedFromTheExamples() {
+    Dataset dataset =
+        new Custom(
+            3, (into, i) -> into.set("kind", 2 * i).set("features", new double[] {i, 0.5, 7}));
+    Examples examples = open(Data.classifier(), dataset);
+    assertThat(Data.rows(examples))
+        .containsExactly(row(0, 0.5, 7, 0), row(1, 0.5, 7, 2), row(2, 0.5, 7, 4));
+    assertThat(examples.schema().features()).isEqualTo(3);
+    assertThat(examples.schema().classes()).isEqualTo(5);
+    Data predicting = new Data(List.of(Data.FEATURES), DataOptions.DEFAULTS, examples.schema());
+    assertThat(Data.rows(open(predicting, dataset))).contains(row(2, 0.5, 7));
+  }
+
+  @Test
+  void anEndlessDatasetIsNotReadAhead() {
+    Examples examples =
+        open(
+            MODEL,
+            new Custom(
+                Long.MAX_VALUE,
+                (into, i) -> into.set("features", new int[] {1, 2}).set("kind", i % 3)));
+    assertThat(Data.row(examples.source(), examples.fields(), 1L << 40)).isEqualTo(row(1, 2, 1));
+  }
+
+  @Test
+  void mistakesNameTheExampleAndTheField() {
+    float[] two = {1, 2};
+    assertRefused(
+        (into, i) -> into.set("pixels", two),
+        "example 0",
+        "no input or label \"pixels\"",
+        "features, kind");
+    assertRefused((into, i) -> into.set("features", two), "label kind was not filled");
+    assertRefused(
+        (into, i) -> into.set("features", new float[3]).set("kind", 0),
+        "example 0",
+        "3 values",
+        "needs 2");
+    assertRefused(
+        (into, i) -> into.set("features", i == 7 ? new float[3] : two).set("kind", 0),
+        "example 7",
+        "needs 2 values, but was given 3");
+    assertRefused(
+        (into, i) -> into.set("features", new float[] {1, 1f / (i - 7)}).set("kind", 0),
+        "example 7, features[1]: Infinity");
+    assertRefused(
+        (into, i) -> into.set("features", two).set("kind", i == 7 ? 3 : 0),
+        "example 7, kind: 3 is outside");
+  }
+
+  @Test
+  void aDatasetsOwnRefusalsCanBeSkipped() {
+    ObjLongConsumer<Example> reader =
+        (into, i) -> {
+          if (i % 2 == 0) {
+            throw new DataException("no such record");
+          }
+          into.set("features", new float[] {i, 0}).set("kind", 1);
+        };
+    assertRefused(reader, "example 0: no such record");
+    assertThat(Data.rows(open(MODEL.with("--skip-bad"), new Custom(4, reader))))
+        .containsExactly(row(1, 0, 1), row(3, 0, 1));
+  }
+
+  @Test
+  void anExampleIsOfNoUseAfterItsRead() {
+    List<Example> kept = new ArrayList<>();
+    open(
+        MODEL,
+        new Custom(1, (into, i) -> kept.add(into.set("features", new float[2]).set("kind", 0))));
+    assertThatThrownBy(() -> kept.get(0).set("kind", 1)).isInstanceOf(IllegalStateException.class);
+  }
+
+  @Test
+  void aFileCanBeWrapped() {
+    Dataset file =
+        Datasets.open(Disk.write(folder.resolve("t.csv"), "a,b,kind\n1,2,cat\n3,4,dog\n"));
+    Examples reversed =
+        open(Data.classifier(), new Custom(file.size(), (into, i) -> file.read(1 - i, into)));
+    assertThat(Data.rows(reversed)).containsExactly(row(3, 4, 1), row(1, 2, 0));
+    assertThat(reversed.schema()).isEqualTo(open(Data.classifier(), file).schema());
+  }
+
+  @Test
+  void theFingerprintFollowsTheValuesAlone() {
+    Function<String, Long> of =
+        text -> open(MODEL, Datasets.open(Disk.write(folder.resolve("t.csv"), text))).fingerprint();
+    assertThat(of.apply("a;b;kind\n1.0;2;0\n3;4;1"))
+        .isEqualTo(of.apply("1,2,0\n3,4,1"))
+        .isNotIn(of.apply("3,4,1\n1,2,0"), of.apply("2,1,0\n3,4,1"), of.apply("1,2,0\n3,4,2"));
+  }
+
+  @Test
+  void aMissingFileIsRefusedAtOnce() {
+    assertThatThrownBy(() -> Datasets.open(folder.resolve("absent.csv")))
+        .isInstanceOf(DataException.class)
+        .hasMessageContaining("absent.csv");
+  }
+}
