@@ -29,7 +29,7 @@ final class Skeletons {
     return write(
         type,
         run.outputs(),
-        LoggedNamesCheck.logged(run).stream().map(Declared::path).toList(),
+        LoggedNamesCheck.logged(run).stream().map(Declared::loggedName).toList(),
         run.hypers().stream().map(Model.Hyper::symbol).toList());
   }
 

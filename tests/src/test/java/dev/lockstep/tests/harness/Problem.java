@@ -13,12 +13,14 @@ import javax.tools.JavaFileObject;
 /**
  * One of the compiler's diagnostics.
  *
+ * @param folder the file's package; empty if there is none
  * @param file the file's name, such as {@code Digits.java}; empty if there is none
  * @param line counted from 1; -1 if there is none
  * @param code the text of that line, stripped
  * @param message all of it, the tag included
  */
-public record Problem(Diagnostic.Kind kind, String file, int line, String code, String message)
+public record Problem(
+    Diagnostic.Kind kind, String folder, String file, int line, String code, String message)
     implements Serializable {
   private static final Pattern TAG = Pattern.compile("\\[lockstep:([a-z-]+)]");
 
@@ -27,6 +29,7 @@ public record Problem(Diagnostic.Kind kind, String file, int line, String code, 
     int line = (int) diagnostic.getLineNumber();
     return new Problem(
         diagnostic.getKind(),
+        source == null ? "" : packageOf(source),
         source == null ? "" : Path.of(source.getName()).getFileName().toString(),
         line,
         source == null || line < 1 ? "" : lineOf(source, line),
@@ -42,6 +45,12 @@ public record Problem(Diagnostic.Kind kind, String file, int line, String code, 
   @Override
   public String toString() {
     return "%s:%d: %s: %s%n    %s".formatted(file, line, kind, message, code);
+  }
+
+  private static String packageOf(JavaFileObject source) {
+    String folder =
+        Path.of(source.getName()).getParent().toString().replace(java.io.File.separatorChar, '.');
+    return folder.replaceFirst("^.*\\.(src|generated)(\\.|$)", "");
   }
 
   private static String lineOf(JavaFileObject source, int line) {

@@ -24,9 +24,15 @@ public final class LoggedNamesCheck implements Check {
   public void check(Elaboration run) {
     List<Declared> logged = logged(run);
     for (Declared declared : logged) {
-      String name = declared.path();
+      String name = declared.loggedName();
       if (BUILT_IN.contains(name)
-          || logged.stream().anyMatch(other -> name.equals("val_" + other.path()))) {
+          || logged.stream()
+              .anyMatch(
+                  other ->
+                      name.equals("val_" + other.loggedName())
+                          || (name.equals(other.loggedName())
+                              && !declared.equals(other)
+                              && name.equals(declared.path())))) {
         run.report(
             Message.NAME_TAKEN,
             declared.placeOf("Loss"),

@@ -15,7 +15,8 @@ final class MonitorCheck implements Check {
   @Override
   public void check(Elaboration run) {
     List<String> names =
-        Stream.concat(Stream.of("loss"), LoggedNamesCheck.logged(run).stream().map(Declared::path))
+        Stream.concat(
+                Stream.of("loss"), LoggedNamesCheck.logged(run).stream().map(Declared::loggedName))
             .flatMap(name -> Stream.of(name, "val_" + name))
             .toList();
     for (Note note : run.description().readable() ? run.description().notes() : List.<Note>of()) {

@@ -65,19 +65,25 @@ final class CoordinatorScanner extends TreePathScanner<@Nullable Boolean, @Nulla
     new PlacementCheck(sources).check(type);
     scan(tree.getModifiers(), null);
     for (Tree member : tree.getMembers()) {
-      if (!(Vocabulary.isScope(type) && member instanceof BlockTree block && !block.isStatic())) {
+      if (!(Vocabulary.isScope(type) && belongsToInstance(member))) {
         scan(member, null);
       }
     }
     return false;
   }
 
+  /** In a model or block, such a member is replica code or else an error already. */
+  private boolean belongsToInstance(Tree member) {
+    Element declared = element(member);
+    return member instanceof BlockTree block
+        ? !block.isStatic()
+        : declared != null && !Vocabulary.isStatic(declared);
+  }
+
   @Override
   public @Nullable Boolean visitMethod(MethodTree tree, @Nullable Void unused) {
     Element method = element();
-    if (method == null
-        || (!Vocabulary.isStatic(method) && Vocabulary.isScope(method.getEnclosingElement()))
-        || sources.callPaths.isCalledByMistake(javac.identify(method))) {
+    if (method == null || sources.callPaths.isCalledByMistake(javac.identify(method))) {
       return false;
     } else if (Vocabulary.has(method, "Replica")) {
       return isLocal(method.getEnclosingElement())
@@ -105,8 +111,7 @@ final class CoordinatorScanner extends TreePathScanner<@Nullable Boolean, @Nulla
         !Vocabulary.isStatic(field)
             && Vocabulary.isMirrored(field.asType())
             && sources.hasStrayLayers(field.getEnclosingElement());
-    return !Vocabulary.isInScope(field)
-        && !sources.isStray(field)
+    return !sources.isStray(field)
         && !ofStrayClass
         && !Vocabulary.has(field, "Hyper")
         && !sources.constants.isSymbolic(field);

@@ -23,8 +23,15 @@ public record Declared(
     Set<String> lineage,
     boolean failed,
     Place caller) {
+  static final String PART_NAMED_LOSS = "loss_1";
+
   public boolean hasWeights() {
     return field.form() instanceof Field.Applied && lineage.contains(path);
+  }
+
+  /** Its name in the history, where {@code loss} is always the total. */
+  public String loggedName() {
+    return path.equals("loss") && field.has("Loss") ? PART_NAMED_LOSS : path;
   }
 
   /** Whether it is a block that could not be run, and so may hold anything. */

@@ -8,6 +8,7 @@ import dev.lockstep.processor.internal.diagnostics.Mistake;
 import dev.lockstep.processor.internal.diagnostics.Place;
 import dev.lockstep.processor.internal.diagnostics.Problem;
 import dev.lockstep.processor.internal.diagnostics.Problems;
+import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.lowering.Attributes;
 import dev.lockstep.processor.internal.lowering.Parts;
@@ -17,7 +18,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -35,6 +40,8 @@ public final class Elaboration {
 
   private final Problems problems;
   private final Deque<Place> callers = new ArrayDeque<>();
+  private final Map<List<Node>, Problem> misfits = new LinkedHashMap<>();
+  private final Set<List<Node>> misfitsOfLosses = new HashSet<>();
   private boolean broken;
 
   private Elaboration(Description description, Library library, Problems problems) {
@@ -49,6 +56,7 @@ public final class Elaboration {
     Elaboration run = new Elaboration(description, library, problems);
     run.broken = !description.readable();
     new FieldRunner(run, run.root, Quantity.TRUE, description.place()).run(List.of());
+    run.misfits.values().forEach(problems::add);
     return run;
   }
 
@@ -104,7 +112,21 @@ public final class Elaboration {
 
   void report(Problem problem) {
     broken = true;
-    problems.add(problem.place().inSource() ? problem : problem.shownAt(caller()));
+    problems.add(shown(problem));
+  }
+
+  /**
+   * A label that does not fit a prediction is one mistake, shown at their loss if they have one.
+   */
+  void reportMisfit(List<Node> pair, boolean ofLoss, Problem problem) {
+    broken = true;
+    if (ofLoss ? misfitsOfLosses.add(pair) : !misfits.containsKey(pair)) {
+      misfits.put(pair, shown(problem));
+    }
+  }
+
+  private Problem shown(Problem problem) {
+    return problem.place().inSource() ? problem : problem.shownAt(caller());
   }
 
   Value unknown(Collection<? extends Value> sources) {

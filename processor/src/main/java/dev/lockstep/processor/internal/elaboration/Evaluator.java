@@ -36,12 +36,18 @@ final class Evaluator {
   private boolean undecided;
 
   private int depth;
+  private boolean readFields;
 
   Evaluator(Elaboration run, Instance instance, String path, boolean defersChoices) {
     this.run = run;
     this.instance = instance;
     this.path = path;
     this.defersChoices = defersChoices;
+  }
+
+  /** Whether any field has been read so far. */
+  boolean hasReadFields() {
+    return readFields;
   }
 
   /** The values of an annotation's numeric attributes, without those that are errors. */
@@ -100,6 +106,7 @@ final class Evaluator {
       Value old = locals.put(assign.name(), value);
       return assign.givesOld() ? orUnknown(old) : value;
     } else if (expr instanceof Expr.OwnField field) {
+      readFields = true;
       return orUnknown(instance.values.get(field.name()));
     } else if (expr instanceof Expr.Member member) {
       return member(member);

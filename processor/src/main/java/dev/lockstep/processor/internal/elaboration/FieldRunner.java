@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Runs the fields of a model, or of one use of a block, from top to bottom. */
 final class FieldRunner {
@@ -78,7 +79,8 @@ final class FieldRunner {
 
   private Value declare(Field field) {
     String path = instance.path(field.name());
-    Value value = run.attempt(field.place(), path, above, () -> value(field, path));
+    Evaluator evaluator = new Evaluator(run, instance, path, false);
+    Value value = run.attempt(field.place(), path, above, () -> value(field, evaluator));
     if (value instanceof Value.Tensor tensor) {
       value = new Value.Tensor(tensor.signal().named(path), tensor.lineage());
       field.note("Loss").ifPresent(note -> addLoss(note, path, tensor.signal().node()));
@@ -89,7 +91,10 @@ final class FieldRunner {
     } else if (value instanceof Value.Unknown) {
       field.note("Loss").ifPresent(note -> lossWeight(note, path));
       // A mistake that names no field most likely stands for something made from the one above.
-      value = value.lineage().isEmpty() && !field.has("Input") ? run.unknown(above) : value;
+      value =
+          evaluator.hasReadFields() || field.form() instanceof Field.Data
+              ? value
+              : run.unknown(Stream.concat(above.stream(), Stream.of(value)).toList());
     }
     instance.values.put(field.name(), value);
     Signal signal = value instanceof Value.Tensor tensor ? tensor.signal() : null;
@@ -104,8 +109,8 @@ final class FieldRunner {
     return value;
   }
 
-  private Value value(Field field, String path) {
-    Evaluator evaluator = new Evaluator(run, instance, path, false);
+  private Value value(Field field, Evaluator evaluator) {
+    String path = evaluator.path;
     Field.Form form = field.form();
     if (form instanceof Field.Data data) {
       return data(field.note(data.annotation()).orElseThrow(), path);
@@ -215,13 +220,8 @@ final class FieldRunner {
 
   private Value block(Field field, Field.Use use, List<Value> operands) {
     String path = instance.path(field.name());
-    if (instance.outwards().stream()
-        .anyMatch(around -> around.description.name().equals(use.block()))) {
-      throw new Mistake(
-          Message.RECURSIVE_BLOCK,
-          use.block(),
-          instance.description.simpleName() + "." + field.name());
-    } else if (run.fields.size() > MOST_FIELDS) {
+    instance.refuseCycle(use);
+    if (run.fields.size() > MOST_FIELDS) {
       throw new Mistake(
               Message.TOO_MUCH_UNROLLING, run.description().simpleName(), MOST_FIELDS + " fields")
           .at(run.description().place());

@@ -3,7 +3,10 @@ package dev.lockstep.processor.internal.elaboration;
 import dev.lockstep.processor.internal.description.Description;
 import dev.lockstep.processor.internal.description.Field;
 import dev.lockstep.processor.internal.description.Library;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.diagnostics.Mistake;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,6 +46,23 @@ final class Instance {
   Instance child(String field, Field.Use form, Library library) {
     return children.computeIfAbsent(
         field, name -> new Instance(library.describe(form.block()), path(name) + ".", this, form));
+  }
+
+  /** Refuses a block that is already around this one, at the same place whichever is run first. */
+  void refuseCycle(Field.Use next) {
+    List<Description> around = outwards().stream().map(each -> each.description).toList();
+    List<String> names = around.stream().map(Description::name).toList();
+    List<String> cycle = names.subList(0, names.indexOf(next.block()) + 1);
+    if (!cycle.isEmpty()) {
+      Description blamed = around.get(names.indexOf(Collections.min(cycle)));
+      Field field =
+          blamed.fields().stream()
+              .filter(each -> each.form() instanceof Field.Use used && cycle.contains(used.block()))
+              .findFirst()
+              .orElseThrow();
+      throw new Mistake(Message.RECURSIVE_BLOCK, blamed.simpleName(), field.name())
+          .at(field.place());
+    }
   }
 
   /** This and the instances around it, from the inside out. */

@@ -53,6 +53,14 @@ public final class ModelAssembler {
         }
       }
     }
+    List<Model.Loss> losses =
+        run.losses.stream()
+            .map(
+                loss ->
+                    loss.name().equals("loss") && run.losses.size() > 1
+                        ? new Model.Loss(Declared.PART_NAMED_LOSS, loss.value(), loss.weight())
+                        : loss)
+            .toList();
     List<Model.Field> outputs =
         fields.stream().filter(field -> run.root.outputs.containsKey(field.path())).toList();
     return Optional.of(
@@ -66,7 +74,7 @@ public final class ModelAssembler {
             outputs,
             parts.weights,
             parts.updates,
-            run.losses,
+            losses,
             parts.penalties,
             run.metrics,
             optimizers.get(0),

@@ -3,9 +3,13 @@ package dev.lockstep.processor.internal.elaboration;
 import dev.lockstep.processor.internal.description.Expr;
 import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.diagnostics.Mistake;
+import dev.lockstep.processor.internal.diagnostics.Problem;
+import dev.lockstep.processor.internal.diagnostics.Tag;
 import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Signal;
 import dev.lockstep.processor.internal.operations.Arguments;
+import dev.lockstep.processor.internal.operations.Losses;
 import dev.lockstep.processor.internal.operations.Metrics;
 import dev.lockstep.processor.internal.operations.Operations;
 import java.util.List;
@@ -27,20 +31,32 @@ record OperationRunner(Elaboration run, String path, Expr.Operation operation) {
     if (values.stream().anyMatch(Value.Unknown.class::isInstance)) {
       return run.unknown(values);
     }
+    String subject = operation.name().equals(path) ? path : operation.name() + " in " + path;
+    Lowering lowering = new Lowering(run.parts, path, subject, Quantity.TRUE);
+    return run.attempt(operation.place(), subject, values, () -> lower(lowering, values));
+  }
+
+  private Value lower(Lowering lowering, List<Value> values) {
     String name = operation.name();
-    Lowering lowering = new Lowering(run.parts, path, name + " in " + path, Quantity.TRUE);
-    return run.attempt(
-        operation.place(),
-        lowering.subject(),
-        values,
-        () -> {
-          Arguments arguments = new Arguments(values.stream().map(this::unwrap).toList());
-          return Metrics.NAMES.contains(name)
-              ? new Value.Metric(new Metrics(lowering, arguments).lower(name))
-              : new Value.Tensor(
-                  new Operations(lowering, arguments).lower(name),
-                  Operations.readsValues(name) ? Value.lineageOf(values) : Set.of());
-        });
+    Arguments arguments = new Arguments(values.stream().map(this::unwrap).toList());
+    try {
+      return Metrics.NAMES.contains(name)
+          ? new Value.Metric(new Metrics(lowering, arguments).lower(name))
+          : new Value.Tensor(
+              new Operations(lowering, arguments).lower(name),
+              Operations.readsValues(name) ? Value.lineageOf(values) : Set.of());
+    } catch (Mistake mistake) {
+      Problem problem = mistake.problem(operation.place());
+      boolean ofLoss = Losses.NAMES.contains(name);
+      if (!ofLoss && !(Metrics.NAMES.contains(name) && problem.tag() == Tag.SHAPE)) {
+        throw mistake;
+      }
+      run.reportMisfit(
+          arguments.all(Signal.class).stream().map(signal -> signal.node().source()).toList(),
+          ofLoss,
+          problem);
+      return run.unknown(values);
+    }
   }
 
   private Object unwrap(Value value) {

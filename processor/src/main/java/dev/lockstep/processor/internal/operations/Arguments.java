@@ -19,7 +19,7 @@ public record Arguments(List<Object> values) {
   }
 
   /** The arguments that are of one type. */
-  <T> List<T> all(Class<T> type) {
+  public <T> List<T> all(Class<T> type) {
     return values.stream().filter(type::isInstance).map(type::cast).toList();
   }
 }
