@@ -160,9 +160,11 @@ final class RandomGraph {
   }
 
   private Node pool(Node x) {
-    return x.shape().rank() < 2
-        ? reduce(x)
-        : graph.pool(pick(List.of(Op.Pooling.values())), x, window(x, false));
+    if (x.shape().rank() < 2) {
+      return reduce(x);
+    }
+    Node input = random.nextBoolean() ? x : graph.apply(RELU, withWeight(x));
+    return graph.pool(pick(List.of(Op.Pooling.values())), input, window(x, false));
   }
 
   private Window window(Node x, boolean dilated) {

@@ -3,6 +3,7 @@ package dev.lockstep.processor.internal.program;
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Op;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -13,6 +14,16 @@ public final class NodeNames {
   /** Names a field's value, unless an earlier field has the same. */
   void field(Node value, String path) {
     given.putIfAbsent(value.source(), path);
+  }
+
+  /** Names the statistics of each normalization that leads to {@code root}. */
+  void statistics(Node root) {
+    for (Node node : Node.reachableFrom(List.of(root))) {
+      if (node.op() instanceof Op.Standardize) {
+        field(node.input(1).source().input(0), node.field() + " mean");
+        field(node.input(2).source().input(0), node.field() + " inverse deviation");
+      }
+    }
   }
 
   /** A sum passes its gradient on unchanged, which is then named after the earliest receiver. */

@@ -29,6 +29,7 @@ public final class Programs {
     this.forward = new Specializer(graph, model, pass);
     this.objective = new Objective(graph, model, forward);
     model.fields().forEach(field -> names.field(forward.of(field.value()), field.path()));
+    model.losses().forEach(loss -> names.statistics(forward.of(loss.value())));
     model.weights().stream()
         .filter(weight -> !weight.trainable().equals(Quantity.FALSE))
         .forEach(weight -> trainable.put(forward.of(weight.value()), weight));

@@ -17,12 +17,15 @@ import java.util.Objects;
 final class Specializer {
   private final Graph graph;
   private final Pass pass;
+  private final PoolFirst poolFirst;
   private final Map<Node, Node> copies = new HashMap<>();
 
   Specializer(Graph graph, Model model, Pass pass) {
     this.graph = graph;
     this.pass = pass;
-    for (Node node : Node.reachableFrom(roots(model))) {
+    List<Node> nodes = Node.reachableFrom(roots(model));
+    this.poolFirst = new PoolFirst(nodes, this::of);
+    for (Node node : nodes) {
       copies.put(node, copy(node, node.inputs().stream().map(this::of).toList()));
     }
   }
@@ -38,6 +41,8 @@ final class Specializer {
       return inputs.get(pass.ordinal());
     } else if (node.op() instanceof Op.Reshape) {
       return here.reshape(inputs.get(0), node.shape().axes());
+    } else if (node.op() instanceof Op.Pool pool && pool.pooling() == Op.Pooling.MAX) {
+      return poolFirst.maxPool(here, pool, node.input(0));
     } else if (node.applies(Elementwise.MULTIPLY) && is(inputs.get(1), 1)) {
       return inputs.get(0);
     } else if (node.applies(Elementwise.ADD) && is(inputs.get(1), 0)) {
