@@ -37,10 +37,7 @@ final class ColumnSum implements Tile.Sum {
 
   @Override
   public void add(float[] values, int count) {
-    float[] sums = lane;
-    for (int i = 0; i < count; i++) {
-      sums[i] += values[i];
-    }
+    Lanes.add(values, lane, count);
     used = Math.max(used, count);
     if (++tiles == TILES_PER_FOLD) {
       fold();

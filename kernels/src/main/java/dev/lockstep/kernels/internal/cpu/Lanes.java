@@ -7,6 +7,19 @@ import java.util.List;
 final class Lanes {
   private final List<float[]> lanes = new ArrayList<>();
 
+  /** A loop in a method of its own is compiled, and vectorized, much sooner. */
+  static void add(float[] addend, float[] sum, int count) {
+    for (int i = 0; i < count; i++) {
+      sum[i] += addend[i];
+    }
+  }
+
+  static void multiply(float[] factor, float[] product, int count) {
+    for (int i = 0; i < count; i++) {
+      product[i] *= factor[i];
+    }
+  }
+
   float[] get(int index, int length) {
     while (lanes.size() <= index) {
       lanes.add(new float[0]);

@@ -80,9 +80,7 @@ final class Ledger {
     for (long at = 0; at < count; at += CHUNK) {
       int n = (int) Math.min(CHUNK, count - at);
       arena.read(from + at, values, 0, n);
-      for (int i = 0; i < n; i++) {
-        zeros[i] *= values[i];
-      }
+      Lanes.multiply(values, zeros, n);
     }
     for (int i = 0; i < CHUNK; i++) {
       if (Float.isNaN(zeros[i])) {

@@ -54,6 +54,10 @@ final class Noise {
       asFloats.get(0, lane, done, n);
       done += n;
     }
+    centre(lane, count);
+  }
+
+  private static void centre(float[] lane, int count) {
     for (int i = 0; i < count; i++) {
       lane[i] = Keys.centre(lane[i]);
     }

@@ -71,9 +71,7 @@ final class Windows {
       for (Worker mate : worker.team) {
         if (mate.ownRows() > 0) {
           mate.partialGradient.reserve(bytes).read(at, addend, 0, n);
-          for (int i = 0; i < n; i++) {
-            sum[i] += addend[i];
-          }
+          Lanes.add(addend, sum, n);
         }
       }
       worker.arena.write(gradient.offset() + at, sum, 0, n);

@@ -27,6 +27,8 @@ final class Kernels {
   private final Identifiers methodNames = new Identifiers();
   private final Map<List<Object>, MethodSpec> methods = new LinkedHashMap<>();
 
+  private final LoopMethods loopMethods = new LoopMethods();
+
   /** The statement that runs a kernel. */
   CodeBlock call(
       Kernel kernel, NodeNames names, Declarations shared, Function<Node, String> buffers) {
@@ -35,7 +37,7 @@ final class Kernels {
         methods.computeIfAbsent(
             kernel.form(),
             form ->
-                new LoopWriter(kernel, names, parameters)
+                new LoopWriter(kernel, names, parameters, loopMethods)
                     .write(methodNames.take(title(kernel, names))));
     List<String> arguments = new ArrayList<>();
     arguments.add(
@@ -55,11 +57,13 @@ final class Kernels {
     return target.op() instanceof Op.Tally tally ? tally.name() : names.of(target);
   }
 
-  TypeSpec write() {
-    return TypeSpec.classBuilder(CLASS)
-        .addJavadoc("The fused kernels. Each takes a tile through loops short enough to vectorize.")
-        .addModifiers(PRIVATE, STATIC, FINAL)
-        .addMethods(methods.values())
-        .build();
+  List<TypeSpec> write() {
+    TypeSpec kernels =
+        TypeSpec.classBuilder(CLASS)
+            .addJavadoc("The fused kernels. Each takes one tile after another through its loops.")
+            .addModifiers(PRIVATE, STATIC, FINAL)
+            .addMethods(methods.values())
+            .build();
+    return List.of(kernels, loopMethods.write());
   }
 }

@@ -22,7 +22,8 @@ final class LoopWriter {
   private final Kernel kernel;
   private final NodeNames nodeNames;
   private final Loops loops;
-  private final Identifiers names = new Identifiers("tile", "i", "n", "rows");
+  private final LoopMethods loopMethods;
+  private final Identifiers names = new Identifiers("tile", "n", "rows");
   private final List<Parameter> parameters;
   private final Map<Integer, List<String>> parameterNames = new HashMap<>();
   private final Map<Integer, String> variables = new HashMap<>();
@@ -32,7 +33,9 @@ final class LoopWriter {
   private boolean countsRows;
   private boolean countsElements;
 
-  LoopWriter(Kernel kernel, NodeNames nodeNames, List<Parameter> parameters) {
+  LoopWriter(
+      Kernel kernel, NodeNames nodeNames, List<Parameter> parameters, LoopMethods loopMethods) {
+    this.loopMethods = loopMethods;
     this.kernel = kernel;
     this.nodeNames = nodeNames;
     this.parameters = parameters;
@@ -95,10 +98,12 @@ final class LoopWriter {
     Kernel.Value value = kernel.values().get(index);
     Kernel.Expression expression = value.expression();
     if (loops.isPlain(index)) {
-      eachTile
-          .beginControlFlow("for (int i = 0; i < $L; i++)", length(value.level()))
-          .addStatement("$L[i] = $L", lane, expanded(index).code())
-          .endControlFlow();
+      LoopMethods.Use use = loopMethods.use(kernel, loops, index);
+      List<String> arguments = new ArrayList<>();
+      use.operands().forEach(operand -> arguments.add(formula(operand).code().toString()));
+      arguments.addAll(List.of(lane, length(value.level())));
+      eachTile.addStatement(
+          "$L.$N($L)", LoopMethods.CLASS, use.method(), Methods.arguments(arguments));
       return;
     }
     List<String> arguments = new ArrayList<>(parameterNames.getOrDefault(index, List.of()));
@@ -158,6 +163,7 @@ final class LoopWriter {
         });
   }
 
+  /** A lane by its name, or a uniform value. */
   private Formula formula(int index) {
     Kernel.Value value = kernel.values().get(index);
     if (value.expression() instanceof Kernel.Literal literal) {
@@ -167,9 +173,7 @@ final class LoopWriter {
           CodeBlock.of("$L", java),
           java.startsWith("-") ? Formulas.Binding.PREFIX : Formulas.Binding.ATOM);
     }
-    return loops.isFolded(index)
-        ? expanded(index)
-        : Formula.atom(value.level() == Level.UNIFORM ? "$L" : "$L[i]", variables.get(index));
+    return loops.isFolded(index) ? expanded(index) : Formula.atom("$L", variables.get(index));
   }
 
   private Formula expanded(int index) {

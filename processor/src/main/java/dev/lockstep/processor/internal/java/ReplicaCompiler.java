@@ -61,7 +61,7 @@ public final class ReplicaCompiler {
             .addModifiers(FINAL)
             .addSuperinterface(Api.STEP);
     members.addTo(type, PassWriter.LAYOUT, ParameterSpec.builder(Api.VALUES, "values").build());
-    return type.addMethods(entries).addTypes(passes).addType(kernels.write()).build();
+    return type.addMethods(entries).addTypes(passes).addTypes(kernels.write()).build();
   }
 
   private static String className(Schedule schedule) {
