@@ -79,9 +79,9 @@ class SamplesTest {
   @Test
   void residueConv1dLearnsFromATextColumnAndOneHotLabels() {
     Path data = folder.resolve("residues.csv");
-    samples.call("ResidueData", "write", data, 1000);
+    samples.call("ResidueData", "write", data, 2000);
 
-    History history = train("ResidueConv1d", data, "--epochs=8", "--set=NEURONS=30");
+    History history = train("ResidueConv1d", data, "--set=NEURONS=30");
 
     assertThat(history.last("val_accuracy")).isGreaterThan(0.9);
     assertThat(history.last("val_precision")).isGreaterThan(0.9);
