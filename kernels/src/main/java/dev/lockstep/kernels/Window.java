@@ -5,8 +5,11 @@ import java.util.List;
 /**
  * How a convolution or a pool slides over a channels-last tensor; a pool's filters are its
  * channels.
+ *
+ * @param groups splits both channels and filters into runs, and each run of filters reads only its
+ *     own run of channels; the kernel is {@code [window..., channels / groups, filters]}
  */
-public record Window(long channels, long filters, List<Axis> axes) {
+public record Window(long channels, long filters, long groups, List<Axis> axes) {
   /**
    * Output {@code i} reads the inputs {@code i * stride + j * dilation - padding} for {@code j}
    * below {@code kernel}.
@@ -22,6 +25,11 @@ public record Window(long channels, long filters, List<Axis> axes) {
 
   /** A window over the given axes, outermost first. */
   public static Window of(long channels, long filters, Axis... axes) {
-    return new Window(channels, filters, List.of(axes));
+    return new Window(channels, filters, 1, List.of(axes));
+  }
+
+  /** This window, in {@code count} groups. */
+  public Window grouped(long count) {
+    return new Window(channels, filters, count, axes);
   }
 }

@@ -5,6 +5,7 @@ import static org.bytedeco.dnnl.global.dnnl.dnnl_format_tag_any;
 import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.Window.Axis;
 import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 import org.bytedeco.dnnl.dnnl_memory_desc;
 
 /**
@@ -33,10 +34,11 @@ final class Geometry {
     after = each(Axis::paddingAfter);
   }
 
-  /** The kernel as Keras stores it: {@code [window..., channels, filters]}. */
+  /** The kernel as Keras stores it: {@code [window..., channels / groups, filters]}. */
   dnnl_memory_desc plainKernel() {
-    long[] steps = steps(kernel, window.channels() * window.filters());
-    return session.strided(kernelSizes(), join(1, window.filters(), steps));
+    long[] steps = steps(kernel, window.channels() / window.groups() * window.filters());
+    long[] all = grouped(window.filters() / window.groups(), join(1, window.filters(), steps));
+    return session.strided(kernelSizes(), all);
   }
 
   /** The kernel in whichever layout a primitive likes best. */
@@ -45,7 +47,15 @@ final class Geometry {
   }
 
   private long[] kernelSizes() {
-    return join(window.filters(), window.channels(), kernel);
+    long groups = window.groups();
+    return grouped(groups, join(window.filters() / groups, window.channels() / groups, kernel));
+  }
+
+  /** Only a grouped kernel has an axis of groups, which comes first. */
+  private long[] grouped(long first, long[] rest) {
+    return window.groups() == 1
+        ? rest
+        : LongStream.concat(LongStream.of(first), LongStream.of(rest)).toArray();
   }
 
   private dnnl_memory_desc channelsLast(long examples, long channels, long[] sizes) {
