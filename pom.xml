@@ -279,5 +279,12 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- The models that only the commands in bench/ need. -->
+      <id>bench</id>
+      <modules>
+        <module>bench/rows</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -22,7 +22,12 @@ public final class Example {
     this.filler = filler;
   }
 
-  /** Fills a field that has one value, such as a class index, and returns this example. */
+  /** Fills a field that has one whole number, such as a class index, and returns this example. */
+  public Example set(String field, long value) {
+    return set(field, (double) value);
+  }
+
+  /** Fills a field that has one value, and returns this example. */
   public Example set(String field, double value) {
     try {
       filler.set(field, (float) value);

@@ -45,7 +45,9 @@ class DatasetTest {
   void sizesAreLearnedFromTheExamples() {
     Dataset dataset =
         new Custom(
-            3, (into, i) -> into.set("kind", 2 * i).set("features", new double[] {i, 0.5, 7}));
+            3,
+            (into, i) ->
+                into.set("kind", 2 * i).set("features", new double[] {(double) i, 0.5, 7}));
     Examples examples = open(Data.classifier(), dataset);
     assertThat(Data.rows(examples))
         .containsExactly(row(0, 0.5, 7, 0), row(1, 0.5, 7, 2), row(2, 0.5, 7, 4));

@@ -9,6 +9,7 @@ import dev.lockstep.runtime.internal.store.NamedArray;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ public final class Fit {
   private final List<Map<String, Double>> history = new ArrayList<>();
   private int epoch;
   private boolean stopping;
+  private long steppingNanos;
   private @Nullable Snapshot kept;
 
   /**
@@ -65,6 +67,8 @@ public final class Fit {
           epochDone.run();
         }
       } while (!stopping && history.size() < setup().epochs());
+      double waited = 100.0 * batches.waitedNanos() / steppingNanos;
+      note(String.format(Locale.ROOT, "The steps waited for input %.1f%% of their time.", waited));
     }
     callbacks.forEach(callback -> callback.finish(this));
     if (kept != null) {
@@ -76,6 +80,7 @@ public final class Fit {
   private Map<String, Double> runEpoch(Prefetcher batches) {
     observer.epochStarted(this);
     engine.resetScores();
+    long start = System.nanoTime();
     for (long step = 1; step <= stepsPerEpoch(); step++) {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancellationException("training was interrupted");
@@ -84,6 +89,7 @@ public final class Fit {
       engine.train(batch);
       observer.stepped(this, step, batch.rows());
     }
+    steppingNanos += System.nanoTime() - start;
     Map<String, Double> logs = engine.scores();
     if (validation != null) {
       engine.evaluate(validation, observer).forEach((name, x) -> logs.put(VALIDATION + name, x));

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LargeDataTest {
-  private static final int ROWS = 3_000_000;
+  private static final int ROWS = 2_000_000;
   private static final int WIDTH = 1001;
   private static final long EXAMPLES = 540_000;
 

@@ -121,7 +121,7 @@ record ValueType(Code code, ByteOrder order) {
   }
 
   private static double unsigned(long value) {
-    return value >= 0 ? (double) value : 2.0 * (value >>> 1 | value & 1);
+    return value >= 0 ? (double) value : 2.0 * ((value >>> 1) | (value & 1));
   }
 
   private static float half(short bits) {

@@ -10,6 +10,7 @@ import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.Sizes;
 import dev.lockstep.runtime.internal.data.Source;
+import dev.lockstep.runtime.internal.data.Words;
 import dev.lockstep.runtime.internal.data.store.Cache;
 import dev.lockstep.runtime.internal.data.store.Format;
 import java.util.HashMap;
@@ -47,6 +48,8 @@ public final class Binder {
       throw BadDataException.at(origin.name(), "it holds no examples");
     }
     List<Field> stored = storedFields(reading);
+    stored.forEach(
+        field -> checkClassNames(origin, field, reading.schema().classNames(field.name())));
     Cache cache = format.cache();
     DataOptions meaning = request.options().withCache(null).withSkipBad(false);
     List<Object> recipe = List.of(origin.name(), stored, reading.schema(), meaning);
@@ -87,6 +90,24 @@ public final class Binder {
                     ? field
                     : field.withFirstClass(0))
         .toList();
+  }
+
+  /** Otherwise the last classes in the alphabet would look like bad examples, and be skipped. */
+  private static void checkClassNames(Origin origin, Field label, List<String> names) {
+    int room = label.kind() == Field.Kind.PROBABILITIES ? 2 : label.classes();
+    if (room > 0 && names.size() > room) {
+      throw BadDataException.at(
+          origin.name(),
+          "it has "
+              + Words.count(names.size(), "class")
+              + " of "
+              + label.name()
+              + " ("
+              + Words.list(names)
+              + "), but the model has "
+              + room
+              + "; correct the data, or size the output with CLASSES");
+    }
   }
 
   private static Examples bind(

@@ -24,13 +24,13 @@ final class Remarks {
 
   private final String name;
   private final Reading reading;
-  private final Source source;
+
   private final Schema schema;
 
   Remarks(String name, Reading reading, Source source, List<Field> fields, Schema schema) {
     this.name = name;
     this.reading = reading;
-    this.source = source;
+
     this.schema = schema;
     long features = fields.stream().filter(f -> !f.isLabel()).mapToLong(Field::width).sum();
     String size = Words.count(source.size(), schema.columns().isEmpty() ? "example" : "row");

@@ -53,7 +53,8 @@ final class Survey {
   /** Surveys a source of which nobody can tell whether it has changed. */
   Result afresh() {
     ByteArrayOutputStream bad = new ByteArrayOutputStream();
-    Tally tally = run(indices -> bad.write(indices.array(), 0, indices.limit()));
+    Tally tally =
+        run(indices -> bad.write(indices.array(), indices.arrayOffset(), indices.limit()));
     return result(tally, Bytes.of(bad.toByteArray(), bad.size()));
   }
 

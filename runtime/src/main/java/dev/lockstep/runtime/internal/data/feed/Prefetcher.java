@@ -228,7 +228,7 @@ public final class Prefetcher implements AutoCloseable {
       throw new BadDataException(
           batches
               + " need "
-              + Words.grouped(depth * values * Float.BYTES >> 20)
+              + Words.grouped((depth * values * Float.BYTES) >> 20)
               + " MiB of Java heap, whose limit is "
               + Words.grouped(Runtime.getRuntime().maxMemory() >> 20)
               + " MiB; lower --batch, or raise the limit with java -Xmx",

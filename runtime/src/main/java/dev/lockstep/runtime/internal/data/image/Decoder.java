@@ -50,7 +50,7 @@ final class Decoder {
   Decoder(Resize resize) {
     this.resize = resize;
     // This is how the reader finds the JDK's, to which it delegates.
-    synchronized (IIORegistry.class) {
+    synchronized (Decoder.class) {
       jpeg.onRegistration(IIORegistry.getDefaultInstance(), ImageReaderSpi.class);
     }
   }
@@ -120,7 +120,7 @@ final class Decoder {
               + " pixels; the limit is "
               + Words.grouped(Limits.IMAGE_PIXELS));
     }
-    int needed = (int) Math.max(1, Math.min(budget, Long.BYTES * pixels >> 20));
+    int needed = (int) Math.max(1, Math.min(budget, (Long.BYTES * pixels) >> 20));
     mebibytes.acquireUninterruptibly(needed);
     return needed;
   }

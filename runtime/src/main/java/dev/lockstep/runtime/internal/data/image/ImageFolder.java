@@ -117,7 +117,7 @@ public final class ImageFolder implements Format {
 
   @Override
   public long count() {
-    return images.size() - (classFolders.isEmpty() ? 0 : starts[0]);
+    return (long) images.size() - (classFolders.isEmpty() ? 0 : starts[0]);
   }
 
   @Override
@@ -213,7 +213,7 @@ public final class ImageFolder implements Format {
 
     @Override
     public long size() {
-      return images.size() - first;
+      return (long) images.size() - first;
     }
 
     @Override

@@ -6,6 +6,8 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
@@ -27,32 +29,48 @@ public record CacheFolder(Path path) {
 
   /** The chosen folder, or else the user's cache folder, or else a temporary one. */
   public static CacheFolder open(@Nullable Path chosen) {
-    if (chosen == null) {
-      String base = System.getenv("XDG_CACHE_HOME");
+    if (chosen != null) {
+      try {
+        return new CacheFolder(create(chosen));
+      } catch (IOException e) {
+        throw unwritable(chosen, e);
+      }
+    }
+    String base = System.getenv("XDG_CACHE_HOME");
+    try {
       Path usual =
           base == null || base.isEmpty()
               ? Path.of(System.getProperty("user.home"), ".cache", "lockstep")
               : Path.of(base, "lockstep");
-      if (usual.isAbsolute() && isUsable(usual)) {
-        return new CacheFolder(usual);
-      }
+      return usual.isAbsolute() && Files.isWritable(create(usual))
+          ? new CacheFolder(usual)
+          : temporary();
+    } catch (IOException | InvalidPathException e) {
+      return temporary();
     }
+  }
+
+  /** Anyone could have made a folder of this name, and filled it with data of their choosing. */
+  private static CacheFolder temporary() {
     String user = System.getProperty("user.name").replaceAll("\\W", "_");
-    Path folder =
-        chosen != null ? chosen : Path.of(System.getProperty("java.io.tmpdir"), "lockstep-" + user);
+    Path folder = Path.of(System.getProperty("java.io.tmpdir"), "lockstep-" + user);
     try {
-      return new CacheFolder(Files.isDirectory(folder) ? folder : Files.createDirectories(folder));
+      Path mine = Files.createTempFile(create(folder), null, null);
+      boolean owned =
+          Files.getOwner(mine).equals(Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS));
+      Files.delete(mine);
+      if (!owned) {
+        throw new IOException("the folder is another user's");
+      }
+      return new CacheFolder(folder);
     } catch (IOException e) {
       throw unwritable(folder, e);
     }
   }
 
-  private static boolean isUsable(Path folder) {
-    try {
-      return Files.isWritable(Files.isDirectory(folder) ? folder : Files.createDirectories(folder));
-    } catch (IOException e) {
-      return false;
-    }
+  /** The JDK's method fails on a link to a folder. */
+  private static Path create(Path folder) throws IOException {
+    return Files.isDirectory(folder) ? folder : Files.createDirectories(folder);
   }
 
   public static BadDataException unwritable(Path folder, IOException cause) {

@@ -77,7 +77,8 @@ record Sample(Charset charset, char separator, List<Row> rows) {
       throws IOException {
     Sample best = null;
     BadDataException refusal = null;
-    for (char separator : candidates.toCharArray()) {
+    for (int i = 0; i < candidates.length(); i++) {
+      char separator = candidates.charAt(i);
       if (candidates.length() == 1 || separator == ',' || text.indexOf(separator) >= 0) {
         try {
           Sample sample =

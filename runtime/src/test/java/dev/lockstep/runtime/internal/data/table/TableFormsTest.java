@@ -175,7 +175,7 @@ class TableFormsTest {
     List<List<Float>> rows = new ArrayList<>();
     List<Long> lines = new ArrayList<>();
     // Some of these span several chunks, whose edges then fall inside quotes and line ends.
-    for (long count = 3 + random.nextInt(40_000 / width), line = 2; rows.size() < count; line++) {
+    for (long count = 3L + random.nextInt(40_000 / width), line = 2; rows.size() < count; line++) {
       List<Float> row = new ArrayList<>();
       while (row.size() < width) {
         row.add((float) (random.nextGaussian() * Math.pow(10, random.nextInt(20) - 10)));

@@ -121,6 +121,13 @@ class TableProblemsTest {
   }
 
   @Test
+  void moreClassNamesThanOutputsCannotBeSkipped() {
+    Data twoClasses = Data.of(Data.FEATURES, Data.KIND.withClasses(2)).with("--skip-bad");
+    assertThat(twoClasses.refusal(table("a,kind\n1,ant\n2,bee\n3,cat\n")))
+        .contains("3 classes of kind (ant, bee, cat), but the model has 2");
+  }
+
+  @Test
   void anAmbiguousDecimalMarkNamesItsOption() {
     Path file = table("a;kind\n1,234;0\n5,678;1\n");
     assertThat(Data.classifier().refusal(file)).contains("line 2", "\"1,234\"", "--decimal");
