@@ -97,7 +97,7 @@
                   <compilerArgs combine.children="append">
                     <arg>-Xlint:all,-processing</arg>
                     <arg>-Werror</arg>
-                    <arg>${error-prone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=demo -XepOpt:NullAway:ExternalInitAnnotations=dev.lockstep.Mirrored,dev.lockstep.Block</arg>
+                    <arg>${error-prone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=demo -XepOpt:NullAway:ExcludedFieldAnnotations=dev.lockstep.[A-Za-z0-9]+</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

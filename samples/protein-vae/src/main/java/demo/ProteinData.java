@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -42,25 +43,28 @@ public final class ProteinData {
   }
 
   private static byte[] mutant(int[] ancestor, Random random) {
-    ByteBuffer oneHot = littleEndian(ancestor.length * LETTERS * Float.BYTES);
+    byte[] bytes = new byte[ancestor.length * LETTERS * Float.BYTES];
+    FloatBuffer oneHot = littleEndian(bytes).asFloatBuffer();
     for (int position = 0; position < ancestor.length; position++) {
       boolean mutated = random.nextDouble() < MUTATION_RATE;
       int letter = mutated ? random.nextInt(LETTERS) : ancestor[position];
-      oneHot.putFloat((position * LETTERS + letter) * Float.BYTES, 1);
+      oneHot.put(position * LETTERS + letter, 1);
     }
-    return oneHot.array();
+    return bytes;
   }
 
   private static byte[] header(int count, int length) {
     String shape = "(" + count + ", " + length + ", " + LETTERS + ")";
     String fields = "{'descr': '<f4', 'fortran_order': False, 'shape': " + shape + "}";
-    ByteBuffer header = littleEndian(HEADER_BYTES).put("\u0093NUMPY\1\0".getBytes(ISO_8859_1));
+    byte[] bytes = new byte[HEADER_BYTES];
+    ByteBuffer header = littleEndian(bytes).put("\u0093NUMPY\1\0".getBytes(ISO_8859_1));
     header.putShort((short) (header.remaining() - Short.BYTES));
     String padding = " ".repeat(header.remaining() - fields.length() - 1) + "\n";
-    return header.put((fields + padding).getBytes(ISO_8859_1)).array();
+    header.put((fields + padding).getBytes(ISO_8859_1));
+    return bytes;
   }
 
-  private static ByteBuffer littleEndian(int bytes) {
-    return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+  private static ByteBuffer littleEndian(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 }

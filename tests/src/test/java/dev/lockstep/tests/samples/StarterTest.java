@@ -2,6 +2,7 @@ package dev.lockstep.tests.samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.tests.harness.Checkout;
 import dev.lockstep.tests.harness.History;
 import dev.lockstep.tests.harness.Jdk;
 import dev.lockstep.tests.harness.Outcome;
@@ -28,12 +29,13 @@ class StarterTest {
   @Test
   void theDigitsJarIsSmallAndLearnsOnEveryJdk() throws IOException {
     Path project = user.copyOf("digits");
+    Files.writeString(project.resolve("pom.xml"), pomInReadme());
     List<Jdk> jdks = Jdk.installed();
 
     // The newest JDK builds it, which is the harder way round.
     Outcome build = user.mvn(jdks.get(jdks.size() - 1), project, "package").orFail();
 
-    Path jar = project.resolve("target/digits.jar");
+    Path jar = project.resolve("target/my-model.jar");
     assertThat(build.out()).doesNotContain("[WARNING]");
     assertThat(Files.size(jar)).isLessThan(60_000_000);
     assertThat(entries(jar))
@@ -79,6 +81,12 @@ class StarterTest {
 
     assertThat(build.exitCode()).isNotZero();
     assertThat(build.out()).contains("Set the property lockstep.main");
+  }
+
+  private static String pomInReadme() {
+    String readme = Checkout.text("README.md");
+    return readme.substring(readme.indexOf("<project>"), readme.indexOf("</project>"))
+        + "</project>";
   }
 
   private static String summary(Path project) {
