@@ -37,6 +37,7 @@ public final class Javac {
   private final List<Path> libraries = new ArrayList<>();
   private final List<String> options = new ArrayList<>();
   private Jdk jdk = Jdk.current();
+  private List<Processor> processors = List.of();
 
   /** Compiles sources against nothing but Lockstep. */
   public static Compilation compile(String... sources) {
@@ -57,6 +58,12 @@ public final class Javac {
 
   public Javac options(String... javacOptions) {
     options.addAll(List.of(javacOptions));
+    return this;
+  }
+
+  /** Runs these processors, in this JVM, instead of those on the class path. */
+  public Javac processors(Processor... chosen) {
+    processors = List.of(chosen);
     return this;
   }
 
@@ -82,7 +89,7 @@ public final class Javac {
         arguments.add(SourceFile.of(source).writeUnder(folder.resolve("src")).toString());
       }
       List<Problem> problems =
-          jdk.equals(Jdk.current()) ? inProcess(arguments) : forked(arguments, folder);
+          jdk.equals(Jdk.current()) ? inProcess(arguments, processors) : forked(arguments, folder);
       return new Compilation(folder, List.copyOf(libraries), problems);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -96,7 +103,8 @@ public final class Javac {
         .collect(Collectors.joining(File.pathSeparator));
   }
 
-  private static List<Problem> inProcess(List<String> arguments) throws IOException {
+  private static List<Problem> inProcess(List<String> arguments, List<Processor> chosen)
+      throws IOException {
     var isSource = arguments.stream().collect(Collectors.partitioningBy(a -> a.endsWith(".java")));
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     var diagnostics = new DiagnosticCollector<JavaFileObject>();
@@ -104,7 +112,11 @@ public final class Javac {
       var units = files.getJavaFileObjectsFromStrings(isSource.get(true));
       var task = compiler.getTask(null, files, diagnostics, isSource.get(false), null, units);
       task.setProcessors(
-          ServiceLoader.load(Processor.class).stream().map(ServiceLoader.Provider::get).toList());
+          chosen.isEmpty()
+              ? ServiceLoader.load(Processor.class).stream()
+                  .map(ServiceLoader.Provider::get)
+                  .toList()
+              : chosen);
       task.call();
       return diagnostics.getDiagnostics().stream().map(Problem::of).toList();
     }
@@ -128,7 +140,7 @@ public final class Javac {
 
   /** The other side of {@link #on}: takes the file for the problems, then javac's arguments. */
   public static void main(String[] args) throws IOException {
-    List<Problem> problems = inProcess(Arrays.asList(args).subList(1, args.length));
+    List<Problem> problems = inProcess(Arrays.asList(args).subList(1, args.length), List.of());
     try (var out = new ObjectOutputStream(Files.newOutputStream(Path.of(args[0])))) {
       out.writeObject(problems.toArray(Problem[]::new));
     }

@@ -35,7 +35,7 @@ final class BindingCheck extends TreePathScanner<@Nullable Void, @Nullable Void>
     Element actual = assumed == null ? null : javac.trees.getElement(getCurrentPath());
     if (actual != null
         && actual.asType().getKind() != TypeKind.ERROR
-        && !javac.identify(actual).equals(assumed)) {
+        && !javac.identify(javac.declaration(actual)).equals(assumed)) {
       javac.problems.report(
           Message.NOT_UNDERSTOOD, javac.place(getCurrentPath().getCompilationUnit(), name), name);
     }

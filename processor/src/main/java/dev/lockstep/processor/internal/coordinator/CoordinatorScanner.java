@@ -169,7 +169,11 @@ final class CoordinatorScanner extends TreePathScanner<@Nullable Boolean, @Nulla
 
   private boolean use(Tree tree, @Nullable Element used) {
     return used != null
-        && report(tree, checks.stream().flatMap(check -> check.check(used).stream()).findFirst());
+        && report(
+            tree,
+            checks.stream()
+                .flatMap(check -> check.check(javac.declaration(used)).stream())
+                .findFirst());
   }
 
   private boolean report(Tree tree, Optional<Mistake> mistake) {

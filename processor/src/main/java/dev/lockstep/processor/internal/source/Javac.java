@@ -21,7 +21,9 @@ import java.util.stream.Collectors;
 import javax.annotation.processing.ProcessingEnvironment;
 import javax.lang.model.element.AnnotationMirror;
 import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.element.TypeElement;
 import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.ArrayType;
 import javax.lang.model.type.TypeMirror;
@@ -130,6 +132,22 @@ public final class Javac {
   /** A member's full name, which unlike its element stays the same from round to round. */
   public String identify(Element member) {
     return member.getEnclosingElement() + "." + signature(member);
+  }
+
+  /** A member where it is declared. For a static import, javac copies it to the imported class. */
+  public Element declaration(Element used) {
+    boolean member = used.getKind() == ElementKind.FIELD || used.getKind() == ElementKind.METHOD;
+    if (member
+        && Vocabulary.isStatic(used)
+        && used.getEnclosingElement() instanceof TypeElement owner
+        && !owner.getEnclosedElements().contains(used)) {
+      for (Element inherited : elements.getAllMembers(owner)) {
+        if (inherited.getKind() == used.getKind() && signature(inherited).equals(signature(used))) {
+          return inherited;
+        }
+      }
+    }
+    return used;
   }
 
   String signature(Element member) {

@@ -201,6 +201,9 @@ final class OperatorReader {
     TypeMirror type =
         promoted(
             site, operator.isShift() ? List.of(left.type()) : List.of(left.type(), right.type()));
+    if (!isDefined(operator, left, right)) {
+      return site.invalid(tree);
+    }
     Expr result =
         new Expr.Binary(
             operator,
@@ -209,6 +212,17 @@ final class OperatorReader {
             site.convert(right, type, tree).expr(),
             site.place(tree));
     return new Typed(result, operator.isComparison() ? site.type(TypeKind.BOOLEAN) : type);
+  }
+
+  private static boolean isDefined(Operator operator, Typed left, Typed right) {
+    List<Primitive> operands = List.of(Typed.primitive(left.type()), Typed.primitive(right.type()));
+    boolean bitwise =
+        operator == Operator.AND || operator == Operator.OR || operator == Operator.XOR;
+    if (operands.contains(Primitive.BOOLEAN)) {
+      return operands.get(0) == operands.get(1)
+          && (bitwise || operator == Operator.EQUAL || operator == Operator.NOT_EQUAL);
+    }
+    return !(bitwise || operator.isShift()) || operands.stream().allMatch(Primitive::isWhole);
   }
 
   private Typed applyToObjects(Tree tree, Operator operator, Typed left, Typed right) {

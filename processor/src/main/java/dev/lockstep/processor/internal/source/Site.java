@@ -142,6 +142,10 @@ final class Site {
       return value;
     } else if (value.isPrimitive() && target.getKind().isPrimitive()) {
       boolean same = value.type().getKind() == target.getKind();
+      if (!same
+          && (target.getKind() == TypeKind.BOOLEAN || value.type().getKind() == TypeKind.BOOLEAN)) {
+        return invalid(tree);
+      }
       return same
           ? value
           : new Typed(new Expr.Cast(Typed.primitive(target), value.expr(), place(tree)), target);
