@@ -11,14 +11,15 @@ import dev.lockstep.kernels.internal.collective.Collective;
 final class CpuDevice implements Device, AutoCloseable {
   private final Worker worker;
   private final Ledger ledger;
-  private final Operations operations = new Operations();
+  private final Operations operations;
   private final CpuTile tile;
   private final Products products;
   private final Windows windows;
   private final Reductions reductions;
   private final Columns columns;
 
-  CpuDevice(Worker worker, Ledger ledger) {
+  CpuDevice(Worker worker, Ledger ledger, boolean bfloat16) {
+    this.operations = new Operations(bfloat16);
     this.worker = worker;
     this.ledger = ledger;
     this.tile = new CpuTile(worker);

@@ -11,7 +11,8 @@ import java.util.Locale;
 import org.bytedeco.javacpp.Pointer;
 
 /** Replicas on the CPU, each with the same number of {@code threads}. */
-public record CpuPlacement(int replicas, int threads, List<String> notices) implements Placement {
+public record CpuPlacement(int replicas, int threads, boolean bfloat16, List<String> notices)
+    implements Placement {
   /** Fewer replicas copy fewer weights; more keep the threads that meet at a barrier few. */
   private static final int THREADS_PER_REPLICA = 16;
 
@@ -20,16 +21,26 @@ public record CpuPlacement(int replicas, int threads, List<String> notices) impl
         request.threads() > 0 ? request.threads() : Runtime.getRuntime().availableProcessors();
     int replicas =
         request.replicas() > 0 ? request.replicas() : Math.max(1, threads / THREADS_PER_REPLICA);
+    boolean bfloat16 =
+        request.arithmetic() == Request.Arithmetic.MIXED_BFLOAT16 && Library.hasBfloat16();
     List<String> notices =
-        request.arithmetic() == Request.Arithmetic.FLOAT32
-            ? List.of()
-            : List.of("mixed precision needs a GPU; the CPU computes in float32");
-    return new CpuPlacement(replicas, Math.max(1, threads / replicas), notices);
+        switch (request.arithmetic()) {
+          case FLOAT32 -> List.of();
+          case MIXED_FLOAT16 -> List.of("mixed float16 needs a GPU; the CPU computes in float32");
+          case MIXED_BFLOAT16 ->
+              bfloat16
+                  ? List.of()
+                  : List.of("this CPU has no bfloat16 instructions, so it computes in float32");
+        };
+    return new CpuPlacement(replicas, Math.max(1, threads / replicas), bfloat16, notices);
   }
 
   @Override
   public String description() {
-    return counted(replicas, "CPU replica") + " of " + counted(threads, "thread");
+    return counted(replicas, "CPU replica")
+        + " of "
+        + counted(threads, "thread")
+        + (bfloat16 ? ", multiplying in bfloat16" : "");
   }
 
   @Override
@@ -47,7 +58,7 @@ public record CpuPlacement(int replicas, int threads, List<String> notices) impl
               counted(replicas, "replica"),
               (double) installed / (1 << 30)));
     }
-    return CpuReplicas.open(plan, replicas, threads, seed);
+    return CpuReplicas.open(plan, replicas, threads, bfloat16, seed);
   }
 
   private static String counted(int count, String noun) {

@@ -44,10 +44,11 @@ final class CpuReplicas implements Replicas {
             index -> "lockstep-replica-" + index / threads + "." + index % threads);
   }
 
-  static CpuReplicas open(Layout.Plan plan, int replicas, int threads, long seed) {
+  static CpuReplicas open(
+      Layout.Plan plan, int replicas, int threads, boolean bfloat16, long seed) {
     CpuReplicas opened = new CpuReplicas(plan, replicas, threads, seed);
     try {
-      opened.build(replicas, threads);
+      opened.build(replicas, threads, bfloat16);
       return opened;
     } catch (RuntimeException | Error e) {
       opened.close();
@@ -56,7 +57,7 @@ final class CpuReplicas implements Replicas {
   }
 
   /** The threads with the same place in each team form a group that sums its share of a tensor. */
-  private void build(int replicas, int threads) {
+  private void build(int replicas, int threads, boolean bfloat16) {
     for (int rank = 0; rank < replicas; rank++) {
       Arena arena = new Arena(ledger.arenaBytes());
       arenas.add(arena);
@@ -68,7 +69,7 @@ final class CpuReplicas implements Replicas {
           new Team(arenas.get(rank), new Share(rank, replicas), crew.barrier(threads), threads);
       for (int thread = 0; thread < threads; thread++) {
         SharedMemory group = new SharedMemory(arenas, rank, groups.get(thread));
-        devices.add(new CpuDevice(team.join(job, layout, group), ledger));
+        devices.add(new CpuDevice(team.join(job, layout, group), ledger, bfloat16));
       }
     }
     layout.weights().forEach(weight -> write(weight.buffer(), InitialWeights.of(weight, seed)));

@@ -16,8 +16,12 @@ final class Operations implements AutoCloseable {
 
   private record Made(Recipe<?> recipe, long size, long part, Operation operation) {}
 
-  private final Session session = new Session();
+  private final Session session;
   private final Map<Object, List<Made>> made = new IdentityHashMap<>();
+
+  Operations(boolean bfloat16) {
+    session = new Session(bfloat16);
+  }
 
   <T> Operation get(Recipe<T> recipe, T subject, long size, long part) {
     List<Made> known = made.computeIfAbsent(subject, unused -> new ArrayList<>());

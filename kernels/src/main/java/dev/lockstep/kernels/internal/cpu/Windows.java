@@ -2,7 +2,7 @@ package dev.lockstep.kernels.internal.cpu;
 
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Window;
-import dev.lockstep.kernels.internal.dnnl.Convolutions;
+import dev.lockstep.kernels.internal.convolution.Algorithms;
 import dev.lockstep.kernels.internal.dnnl.Operation;
 import dev.lockstep.kernels.internal.dnnl.Pools;
 import dev.lockstep.kernels.internal.dnnl.Session;
@@ -26,9 +26,9 @@ final class Windows {
     @Override
     public Operation make(Session session, Window window, long examples, long unused) {
       return switch (this) {
-        case CONVOLVE -> new Convolutions(session, window, examples).forward();
-        case CONVOLVE_TO_INPUT -> new Convolutions(session, window, examples).toInput();
-        case CONVOLVE_TO_KERNEL -> new Convolutions(session, window, examples).toKernel();
+        case CONVOLVE -> Algorithms.choose(session, window, examples).forward();
+        case CONVOLVE_TO_INPUT -> Algorithms.choose(session, window, examples).toInput();
+        case CONVOLVE_TO_KERNEL -> Algorithms.choose(session, window, examples).toKernel();
         case MAX -> new Pools(session, window, examples).max();
         case MAX_WITH_WINNERS -> new Pools(session, window, examples).maxWithWinners();
         case MAX_TO_INPUT -> new Pools(session, window, examples).maxToInput();

@@ -3,23 +3,28 @@ package dev.lockstep.kernels.internal.dnnl;
 import static org.bytedeco.dnnl.global.dnnl.*;
 
 import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.internal.dnnl.Staging.Tensor;
 import org.bytedeco.dnnl.dnnl_memory_desc;
 import org.bytedeco.dnnl.dnnl_primitive_desc;
 
 /**
- * Convolutions of channels-last tensors. Kernels stay in Keras's layout, and pass through the one
- * that oneDNN prefers, which differs by direction and by CPU.
+ * oneDNN's own convolutions of channels-last tensors. Kernels stay in Keras's layout, and pass
+ * through the one that oneDNN prefers, which differs by direction and by CPU.
  */
-public final class Convolutions {
+public final class Convolutions implements Directions {
   private final Session session;
   private final Window window;
   private final Geometry at;
+  private final dnnl_memory_desc input;
+  private final dnnl_memory_desc output;
   private final dnnl_primitive_desc forward;
 
   public Convolutions(Session session, Window window, long examples) {
     this.session = session;
     this.window = window;
     this.at = new Geometry(session, window, examples);
+    this.input = at.input(dnnl_f32);
+    this.output = at.output(dnnl_f32);
     this.forward =
         session.describe(
             window,
@@ -29,10 +34,10 @@ public final class Convolutions {
                     session.engine,
                     dnnl_forward_training,
                     dnnl_convolution_direct,
-                    at.input,
-                    at.anyKernel(),
+                    at.input(session.operandType),
+                    at.anyKernel(session.operandType),
                     null,
-                    at.output,
+                    output,
                     at.strides,
                     at.gaps,
                     at.before,
@@ -40,12 +45,17 @@ public final class Convolutions {
                     session.attributes));
   }
 
-  /** Runs as {@code (input, kernel, output)}. */
+  @Override
   public Operation forward() {
-    return withPackedKernel(forward, DNNL_ARG_SRC, DNNL_ARG_DST);
+    return new Staging(
+        session,
+        forward,
+        new Tensor(DNNL_ARG_SRC, input),
+        new Tensor(DNNL_ARG_WEIGHTS, at.plainKernel()),
+        new Tensor(DNNL_ARG_DST, output));
   }
 
-  /** Runs as {@code (outputGradient, kernel, inputGradient)}. */
+  @Override
   public Operation toInput() {
     dnnl_primitive_desc desc =
         session.describe(
@@ -55,19 +65,24 @@ public final class Convolutions {
                     out,
                     session.engine,
                     dnnl_convolution_direct,
-                    at.input,
-                    at.anyKernel(),
-                    at.output,
+                    input,
+                    at.anyKernel(session.operandType),
+                    at.output(session.operandType),
                     at.strides,
                     at.gaps,
                     at.before,
                     at.after,
                     forward,
                     session.attributes));
-    return withPackedKernel(desc, DNNL_ARG_DIFF_DST, DNNL_ARG_DIFF_SRC);
+    return new Staging(
+        session,
+        desc,
+        new Tensor(DNNL_ARG_DIFF_DST, output),
+        new Tensor(DNNL_ARG_WEIGHTS, at.plainKernel()),
+        new Tensor(DNNL_ARG_DIFF_SRC, input));
   }
 
-  /** Runs as {@code (input, outputGradient, kernelGradient)}. */
+  @Override
   public Operation toKernel() {
     dnnl_primitive_desc desc =
         session.describe(
@@ -77,37 +92,21 @@ public final class Convolutions {
                     out,
                     session.engine,
                     dnnl_convolution_direct,
-                    at.input,
-                    at.anyKernel(),
+                    at.input(session.operandType),
+                    at.anyKernel(dnnl_f32),
                     null,
-                    at.output,
+                    at.output(session.operandType),
                     at.strides,
                     at.gaps,
                     at.before,
                     at.after,
                     forward,
                     session.attributes));
-    dnnl_memory_desc packed = Primitive.layout(desc, DNNL_ARG_DIFF_WEIGHTS);
-    long bytes = dnnl_memory_desc_get_size(packed);
-    Primitive convolve =
-        new Primitive(session, desc, DNNL_ARG_SRC, DNNL_ARG_DIFF_DST, DNNL_ARG_DIFF_WEIGHTS);
-    Primitive unpack = session.reorder(packed, at.plainKernel());
-    return (input, outputGradient, gradient) -> {
-      long staging = session.packedKernel.reserve(bytes).address(0);
-      convolve.run(input, outputGradient, staging);
-      unpack.run(staging, gradient, 0);
-    };
-  }
-
-  private Operation withPackedKernel(dnnl_primitive_desc desc, int source, int target) {
-    dnnl_memory_desc packed = Primitive.layout(desc, DNNL_ARG_WEIGHTS);
-    long bytes = dnnl_memory_desc_get_size(packed);
-    Primitive pack = session.reorder(at.plainKernel(), packed);
-    Primitive convolve = new Primitive(session, desc, source, DNNL_ARG_WEIGHTS, target);
-    return (from, kernel, to) -> {
-      long staging = session.packedKernel.reserve(bytes).address(0);
-      pack.run(kernel, staging, 0);
-      convolve.run(from, staging, to);
-    };
+    return new Staging(
+        session,
+        desc,
+        new Tensor(DNNL_ARG_SRC, input),
+        new Tensor(DNNL_ARG_DIFF_DST, output),
+        new Tensor(DNNL_ARG_DIFF_WEIGHTS, at.plainKernel()));
   }
 }

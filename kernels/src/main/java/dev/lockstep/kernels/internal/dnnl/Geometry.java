@@ -1,6 +1,6 @@
 package dev.lockstep.kernels.internal.dnnl;
 
-import static org.bytedeco.dnnl.global.dnnl.dnnl_format_tag_any;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_f32;
 
 import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.Window.Axis;
@@ -12,8 +12,6 @@ import org.bytedeco.dnnl.dnnl_memory_desc;
  * A window in oneDNN's terms, which list the channels before the other axes whatever the layout.
  */
 final class Geometry {
-  final dnnl_memory_desc input;
-  final dnnl_memory_desc output;
   final long[] kernel;
   final long[] strides;
   final long[] gaps;
@@ -21,12 +19,12 @@ final class Geometry {
   final long[] after;
   private final Session session;
   private final Window window;
+  private final long examples;
 
   Geometry(Session session, Window window, long examples) {
     this.session = session;
     this.window = window;
-    input = channelsLast(examples, window.channels(), each(Axis::input));
-    output = channelsLast(examples, window.filters(), each(Axis::output));
+    this.examples = examples;
     kernel = each(Axis::kernel);
     strides = each(Axis::stride);
     gaps = each(axis -> axis.dilation() - 1);
@@ -34,16 +32,24 @@ final class Geometry {
     after = each(Axis::paddingAfter);
   }
 
+  dnnl_memory_desc input(int type) {
+    return channelsLast(type, window.channels(), each(Axis::input));
+  }
+
+  dnnl_memory_desc output(int type) {
+    return channelsLast(type, window.filters(), each(Axis::output));
+  }
+
   /** The kernel as Keras stores it: {@code [window..., channels / groups, filters]}. */
   dnnl_memory_desc plainKernel() {
     long[] steps = steps(kernel, window.channels() / window.groups() * window.filters());
     long[] all = grouped(window.filters() / window.groups(), join(1, window.filters(), steps));
-    return session.strided(kernelSizes(), all);
+    return session.strided(dnnl_f32, kernelSizes(), all);
   }
 
   /** The kernel in whichever layout a primitive likes best. */
-  dnnl_memory_desc anyKernel() {
-    return session.tagged(kernelSizes(), dnnl_format_tag_any);
+  dnnl_memory_desc anyKernel(int type) {
+    return session.any(type, kernelSizes());
   }
 
   private long[] kernelSizes() {
@@ -58,9 +64,10 @@ final class Geometry {
         : LongStream.concat(LongStream.of(first), LongStream.of(rest)).toArray();
   }
 
-  private dnnl_memory_desc channelsLast(long examples, long channels, long[] sizes) {
+  private dnnl_memory_desc channelsLast(int type, long channels, long[] sizes) {
     long[] steps = steps(sizes, channels);
-    return session.strided(join(examples, channels, sizes), join(steps[0] * sizes[0], 1, steps));
+    return session.strided(
+        type, join(examples, channels, sizes), join(steps[0] * sizes[0], 1, steps));
   }
 
   private long[] each(ToLongFunction<Axis> property) {

@@ -38,6 +38,21 @@ public final class Library {
     OpenMp.omp_set_num_threads(1);
   }
 
+  /** How many floats oneDNN's kernels take at once. */
+  public static int vectorFloats() {
+    return has(dnnl.dnnl_cpu_isa_avx512_core) ? 16 : has(dnnl.dnnl_cpu_isa_avx) ? 8 : 4;
+  }
+
+  /** Whether the CPU multiplies bfloat16 itself. */
+  public static boolean hasBfloat16() {
+    load();
+    return has(dnnl.dnnl_cpu_isa_avx512_core_bf16);
+  }
+
+  private static boolean has(int extensions) {
+    return Platform.isIntel() && (dnnl.dnnl_get_effective_cpu_isa() & extensions) == extensions;
+  }
+
   static void check(int status, String action) {
     if (status != dnnl_success) {
       throw new DeviceException("oneDNN cannot " + action + " (status " + status + ")");

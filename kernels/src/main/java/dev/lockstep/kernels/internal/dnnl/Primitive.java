@@ -3,6 +3,7 @@ package dev.lockstep.kernels.internal.dnnl;
 import static dev.lockstep.kernels.internal.dnnl.Library.check;
 import static org.bytedeco.dnnl.global.dnnl.*;
 
+import dev.lockstep.kernels.internal.memory.Workspace;
 import java.util.Arrays;
 import org.bytedeco.dnnl.dnnl_exec_arg_t;
 import org.bytedeco.dnnl.dnnl_memory;
@@ -18,11 +19,13 @@ final class Primitive implements Operation {
   private final dnnl_memory[] memories;
   private final dnnl_exec_arg_t arguments;
   private final long scratchpadBytes;
-  private final Address address = new Address();
+  private final Workspace scratchpad;
+  private final Floats address = new Floats();
 
   /** {@code roles} are oneDNN's names for the tensors that {@link #run} is given. */
   Primitive(Session session, dnnl_primitive_desc desc, int... roles) {
     this.session = session;
+    this.scratchpad = session.workspace("scratchpad");
     session.own(
         dnnl_primitive_create(handle, desc), "make a kernel", () -> dnnl_primitive_destroy(handle));
     scratchpadBytes = dnnl_memory_desc_get_size(layout(desc, DNNL_ARG_SCRATCHPAD));
@@ -60,7 +63,7 @@ final class Primitive implements Operation {
       bind(2, third);
     }
     if (scratchpadBytes > 0) {
-      bind(last, session.scratchpad.reserve(scratchpadBytes).address(0));
+      bind(last, scratchpad.reserve(scratchpadBytes).address(0));
     }
     check(
         dnnl_primitive_execute(handle, session.stream, memories.length, arguments), "run a kernel");
@@ -68,12 +71,5 @@ final class Primitive implements Operation {
 
   private void bind(int index, long data) {
     check(dnnl_memory_set_data_handle(memories[index], address.at(data)), "bind a tensor");
-  }
-
-  private static final class Address extends Pointer {
-    Address at(long target) {
-      address = target;
-      return this;
-    }
   }
 }

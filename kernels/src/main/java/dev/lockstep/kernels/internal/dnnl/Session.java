@@ -3,9 +3,12 @@ package dev.lockstep.kernels.internal.dnnl;
 import static dev.lockstep.kernels.internal.dnnl.Library.check;
 import static org.bytedeco.dnnl.global.dnnl.*;
 
+import dev.lockstep.kernels.internal.memory.Arena;
 import dev.lockstep.kernels.internal.memory.Workspace;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.ToIntFunction;
 import org.bytedeco.dnnl.dnnl_engine;
 import org.bytedeco.dnnl.dnnl_memory_desc;
@@ -18,11 +21,15 @@ public final class Session implements AutoCloseable {
   final dnnl_engine engine = new dnnl_engine();
   final dnnl_stream stream = new dnnl_stream();
   final dnnl_primitive_attr attributes = new dnnl_primitive_attr();
-  final Workspace scratchpad = new Workspace();
-  final Workspace packedKernel = new Workspace();
+
+  /** What products and convolutions multiply; they always sum in floats. */
+  final int operandType;
+
+  private final Map<String, Workspace> workspaces = new HashMap<>();
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
 
-  public Session() {
+  public Session(boolean bfloat16) {
+    operandType = bfloat16 ? dnnl_bf16 : dnnl_f32;
     own(dnnl_engine_create(engine, dnnl_cpu, 0), "start", () -> dnnl_engine_destroy(engine));
     own(
         dnnl_stream_create(stream, engine, dnnl_stream_in_order),
@@ -38,21 +45,41 @@ public final class Session implements AutoCloseable {
         "set the scratchpad");
   }
 
+  public boolean isNarrow() {
+    return operandType != dnnl_f32;
+  }
+
+  /** Scratch memory that all operations share for one purpose. */
+  public Workspace workspace(String purpose) {
+    return workspaces.computeIfAbsent(purpose, unused -> new Workspace());
+  }
+
+  /** The address of a native copy of {@code values}. */
+  public long constant(float[] values) {
+    Arena copy = new Arena((long) Float.BYTES * values.length);
+    cleanups.push(copy::close);
+    copy.write(0, values, 0, values.length);
+    return copy.address(0);
+  }
+
   /** Checks that a handle was made, and destroys it on closing. */
   void own(int status, String action, Runnable destroy) {
     check(status, action);
     cleanups.push(destroy);
   }
 
-  dnnl_memory_desc strided(long[] sizes, long... strides) {
+  dnnl_memory_desc strided(int type, long[] sizes, long... strides) {
     dnnl_memory_desc desc = new dnnl_memory_desc();
     return owned(
-        desc, dnnl_memory_desc_create_with_strides(desc, sizes.length, sizes, dnnl_f32, strides));
+        desc, dnnl_memory_desc_create_with_strides(desc, sizes.length, sizes, type, strides));
   }
 
-  dnnl_memory_desc tagged(long[] sizes, int tag) {
+  /** A tensor whose layout the primitive chooses. */
+  dnnl_memory_desc any(int type, long[] sizes) {
     dnnl_memory_desc desc = new dnnl_memory_desc();
-    return owned(desc, dnnl_memory_desc_create_with_tag(desc, sizes.length, sizes, dnnl_f32, tag));
+    return owned(
+        desc,
+        dnnl_memory_desc_create_with_tag(desc, sizes.length, sizes, type, dnnl_format_tag_any));
   }
 
   private dnnl_memory_desc owned(dnnl_memory_desc desc, int status) {
@@ -80,7 +107,6 @@ public final class Session implements AutoCloseable {
     while (!cleanups.isEmpty()) {
       cleanups.pop().run();
     }
-    scratchpad.close();
-    packedKernel.close();
+    workspaces.values().forEach(Workspace::close);
   }
 }

@@ -1,0 +1,162 @@
+package dev.lockstep.kernels.internal.convolution;
+
+import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.Window.Axis;
+import dev.lockstep.kernels.internal.dnnl.Convolutions;
+import dev.lockstep.kernels.internal.dnnl.Directions;
+import dev.lockstep.kernels.internal.dnnl.Floats;
+import dev.lockstep.kernels.internal.dnnl.Library;
+import dev.lockstep.kernels.internal.dnnl.Operation;
+import dev.lockstep.kernels.internal.dnnl.Session;
+import dev.lockstep.kernels.internal.memory.Workspace;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * oneDNN spreads a convolution's filters over a vector, so few filters leave most of it idle. This
+ * computes several neighbouring outputs as the filters of one wider, strided convolution, whose
+ * kernel holds shifted copies. The output's memory is the same either way.
+ */
+final class Folded implements Directions {
+  private final Session session;
+  private final Window window;
+  private final long examples;
+  private final Workspace workspace;
+  private final Floats pointer = new Floats();
+
+  Folded(Session session, Window window, long examples) {
+    this.session = session;
+    this.window = window;
+    this.examples = examples;
+    this.workspace = session.workspace("folded kernel");
+  }
+
+  @Override
+  public Operation forward() {
+    return fold(window) == 1 ? direct(window).forward() : forward(window, false);
+  }
+
+  /** With strides of 1, the input's gradient is a convolution with the mirrored kernel. */
+  @Override
+  public Operation toInput() {
+    boolean mirrors = window.axes().stream().allMatch(axis -> axis.stride() == 1 && isTight(axis));
+    return mirrors && fold(mirrored()) > 1 ? forward(mirrored(), true) : direct(window).toInput();
+  }
+
+  @Override
+  public Operation toKernel() {
+    if (fold(window) == 1) {
+      return direct(window).toKernel();
+    }
+    Operation wide = direct(widened(window)).toKernel();
+    int[] sources = sources(window, false);
+    float[] folded = new float[sources.length];
+    float[] plain = new float[kernelLength()];
+    return (input, outputGradient, gradient) -> {
+      long staging = workspace.reserve((long) Float.BYTES * folded.length).address(0);
+      wide.run(input, outputGradient, staging);
+      pointer.at(staging).get(folded);
+      Arrays.fill(plain, 0);
+      for (int i = 0; i < sources.length; i++) {
+        if (sources[i] >= 0) {
+          plain[sources[i]] += folded[i];
+        }
+      }
+      pointer.at(gradient).put(plain, 0, plain.length);
+    };
+  }
+
+  private Operation forward(Window seen, boolean mirror) {
+    Operation wide = direct(widened(seen)).forward();
+    int[] sources = sources(seen, mirror);
+    float[] folded = new float[sources.length];
+    float[] plain = new float[kernelLength()];
+    return (from, kernel, to) -> {
+      long staging = workspace.reserve((long) Float.BYTES * folded.length).address(0);
+      pointer.at(kernel).get(plain);
+      for (int i = 0; i < sources.length; i++) {
+        folded[i] = sources[i] < 0 ? 0 : plain[sources[i]];
+      }
+      pointer.at(staging).put(folded, 0, folded.length);
+      wide.run(from, staging, to);
+    };
+  }
+
+  /** How many outputs to take together: as many as fit a vector and divide a row. */
+  private static int fold(Window seen) {
+    Axis last = last(seen);
+    int fold = last.stride() == 1 && last.dilation() == 1 ? Library.vectorFloats() : 1;
+    while (fold > 1
+        && (fold * seen.filters() > Library.vectorFloats() || last.output() % fold != 0)) {
+      fold /= 2;
+    }
+    return fold;
+  }
+
+  private static Window widened(Window seen) {
+    int fold = fold(seen);
+    Axis last = last(seen);
+    List<Axis> axes = new ArrayList<>(seen.axes());
+    axes.set(
+        axes.size() - 1,
+        new Axis(
+            last.input(), last.output() / fold, last.kernel() + fold - 1, fold, 1, last.padding()));
+    return new Window(seen.channels(), seen.filters() * fold, 1, axes);
+  }
+
+  /** For each element of the wide kernel, where it comes from in the plain one; -1 for a zero. */
+  private int[] sources(Window seen, boolean mirror) {
+    int fold = fold(seen);
+    int width = (int) last(seen).kernel();
+    int channels = (int) seen.channels();
+    int filters = (int) seen.filters();
+    int cells = kernelLength() / channels / filters;
+    int[] sources = new int[cells / width * (width + fold - 1) * channels * fold * filters];
+    for (int i = 0; i < sources.length; i++) {
+      int filter = i % filters;
+      int shift = i / filters % fold;
+      int channel = i / filters / fold % channels;
+      int wideCell = i / filters / fold / channels;
+      int column = wideCell % (width + fold - 1) - shift;
+      int cell = wideCell / (width + fold - 1) * width + column;
+      int source =
+          mirror
+              ? ((cells - 1 - cell) * filters + filter) * channels + channel
+              : (cell * channels + channel) * filters + filter;
+      sources[i] = column >= 0 && column < width ? source : -1;
+    }
+    return sources;
+  }
+
+  private Window mirrored() {
+    List<Axis> axes = new ArrayList<>();
+    for (Axis axis : window.axes()) {
+      long padding = reach(axis) - axis.padding();
+      axes.add(new Axis(axis.output(), axis.input(), axis.kernel(), 1, axis.dilation(), padding));
+    }
+    return new Window(window.filters(), window.channels(), 1, axes);
+  }
+
+  /** Whether every output reads some input, so that the mirrored paddings are not negative. */
+  private static boolean isTight(Axis axis) {
+    return axis.padding() <= reach(axis) && axis.paddingAfter() <= reach(axis);
+  }
+
+  private static long reach(Axis axis) {
+    return (axis.kernel() - 1) * axis.dilation();
+  }
+
+  private int kernelLength() {
+    long cells = window.axes().stream().mapToLong(Axis::kernel).reduce(1, (a, b) -> a * b);
+    return Math.toIntExact(cells * window.channels() * window.filters());
+  }
+
+  private static Axis last(Window seen) {
+    return seen.axes().get(seen.axes().size() - 1);
+  }
+
+  private Directions direct(Window seen) {
+    return new Convolutions(session, seen, examples);
+  }
+}

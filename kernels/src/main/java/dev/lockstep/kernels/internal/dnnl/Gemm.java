@@ -1,0 +1,48 @@
+package dev.lockstep.kernels.internal.dnnl;
+
+import static org.bytedeco.dnnl.global.dnnl.dnnl_sgemm;
+
+/** Small row-major products, whose shapes change too often to be worth a primitive each. */
+public final class Gemm {
+  private final Floats a = new Floats();
+  private final Floats b = new Floats();
+  private final Floats c = new Floats();
+  private long aStride;
+  private long bStride;
+  private boolean transposed;
+
+  /** Sets the left operand, or its transpose; strides count floats. */
+  public Gemm left(long address, long stride, boolean transpose) {
+    a.at(address);
+    aStride = stride;
+    transposed = transpose;
+    return this;
+  }
+
+  public Gemm right(long address, long stride) {
+    b.at(address);
+    bStride = stride;
+    return this;
+  }
+
+  /** Writes the product {@code [m, k] × [k, n]}, or adds it to what is there. */
+  public void into(long address, long stride, long m, long k, long n, boolean add) {
+    byte left = (byte) (transposed ? 'T' : 'N');
+    Library.check(
+        dnnl_sgemm(
+            left,
+            (byte) 'N',
+            m,
+            n,
+            k,
+            1,
+            a,
+            aStride,
+            b,
+            bStride,
+            add ? 1 : 0,
+            c.at(address),
+            stride),
+        "multiply matrices");
+  }
+}
