@@ -3,31 +3,29 @@ package dev.lockstep.kernels.internal.threads;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Holds threads until all have arrived. Most waits in a step last microseconds, so a waiter spins,
- * then yields its core, and sleeps only after that. It allocates nothing.
+ * Holds threads until all have arrived. Most waits in a step last microseconds, so a waiter spins
+ * briefly before it sleeps. It never yields: on a busy machine that gives a whole time slice away.
  */
 public final class Barrier {
-  private static final int SPINS = 200;
-  private static final long YIELD_NANOS = 2_000_000;
-
   /** Thrown in every waiter of a barrier whose crew has stopped. */
   static final class Broken extends RuntimeException {
     private static final long serialVersionUID = 1;
   }
 
   private final int parties;
+  private final long spinNanos;
   private final AtomicInteger arrived = new AtomicInteger();
   private final AtomicInteger generation = new AtomicInteger();
   private final AtomicInteger sleepers = new AtomicInteger();
   private final Object bed = new Object();
   private volatile boolean broken;
 
-  Barrier(int parties) {
+  Barrier(int parties, long spinNanos) {
+    this.spinNanos = spinNanos;
     this.parties = parties;
   }
 
   /** Waits for the others; what each did before is then visible to all. */
-  @SuppressWarnings("ThreadPriorityCheck") // Yielding lets the input threads use an idle core.
   public void await() {
     if (parties == 1) {
       return;
@@ -39,13 +37,10 @@ public final class Barrier {
       wake();
       return;
     }
-    for (int spin = 0; spin < SPINS && isWaiting(current); spin++) {
-      Thread.onSpinWait();
-    }
     long start = System.nanoTime();
     while (isWaiting(current)) {
-      if (System.nanoTime() - start < YIELD_NANOS) {
-        Thread.yield();
+      if (System.nanoTime() - start < spinNanos) {
+        Thread.onSpinWait();
       } else {
         sleep(current);
       }
