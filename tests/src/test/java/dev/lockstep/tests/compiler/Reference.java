@@ -187,7 +187,8 @@ final class Reference {
 
   /** Sizes are known, but for a factor of the batch's rows. */
   private int size(Size size) {
-    return (int) size.constant().orElseGet(() -> rows * known(size.dividedBy(Size.of(Size.ROWS))));
+    return (int)
+        size.constant().orElseGet(() -> (long) rows * known(size.dividedBy(Size.of(Size.ROWS))));
   }
 
   static int known(Size size) {

@@ -1,7 +1,5 @@
 package dev.lockstep.processor.internal.graph;
 
-import dev.lockstep.processor.internal.graph.Quantity.Type;
-
 /** Java's binary operators, for {@link Quantity quantities}. */
 public enum Operator {
   PLUS("+"),
@@ -40,7 +38,7 @@ public enum Operator {
     return compareTo(LESS) >= 0;
   }
 
-  double fold(Type type, double left, double right) {
+  double fold(Quantity.Type type, double left, double right) {
     double a = type.cast(left);
     double b = type.cast(right);
     if (isComparison()) {

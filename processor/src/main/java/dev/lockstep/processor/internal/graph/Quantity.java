@@ -8,6 +8,7 @@ import java.util.function.Function;
  * A number or truth value that is known once a trainer opens: a Java constant expression in which
  * hyperparameters, {@code FEATURES} and {@code CLASSES} stay symbolic.
  */
+@SuppressWarnings("ClassInitializationDeadlock") // A processor runs on one thread.
 public sealed interface Quantity {
   Literal TRUE = new Literal(Type.BOOLEAN, 1);
   Literal FALSE = new Literal(Type.BOOLEAN, 0);

@@ -3,7 +3,6 @@ package dev.lockstep.processor.internal.graph;
 import dev.lockstep.processor.internal.graph.Quantity.Binary;
 import dev.lockstep.processor.internal.graph.Quantity.Literal;
 import dev.lockstep.processor.internal.graph.Quantity.Symbol;
-import dev.lockstep.processor.internal.graph.Quantity.Type;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,7 +24,7 @@ public final class Size {
   public static final Size ONE = of(1);
 
   /** How many examples of a batch one replica holds; it changes from step to step. */
-  public static final Symbol ROWS = new Symbol(Type.LONG, "#rows");
+  public static final Symbol ROWS = new Symbol(Quantity.Type.LONG, "#rows");
 
   /** The coefficient, never zero, of each sorted product of factors. */
   private final Map<List<Quantity>, Long> terms = new TreeMap<>(HIGHEST_POWER_FIRST);
@@ -41,7 +40,7 @@ public final class Size {
     if (quantity instanceof Literal literal) {
       return of((long) literal.value());
     }
-    if (quantity instanceof Quantity.Cast cast && cast.value().type() == Type.INT) {
+    if (quantity instanceof Quantity.Cast cast && cast.value().type() == Quantity.Type.INT) {
       return of(cast.value());
     }
     if (quantity instanceof Binary binary) {
@@ -135,9 +134,9 @@ public final class Size {
   }
 
   private static Quantity term(List<Quantity> factors, long coefficient) {
-    Quantity product = new Literal(Type.LONG, (double) coefficient);
+    Quantity product = new Literal(Quantity.Type.LONG, (double) coefficient);
     if (factors.isEmpty()) {
-      return coefficient == (int) coefficient ? product.cast(Type.INT) : product;
+      return coefficient == (int) coefficient ? product.cast(Quantity.Type.INT) : product;
     }
     if (coefficient == 1 && factors.size() == 1) {
       return factors.get(0);

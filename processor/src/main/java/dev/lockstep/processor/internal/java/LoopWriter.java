@@ -173,7 +173,9 @@ final class LoopWriter {
           CodeBlock.of("$L", java),
           java.startsWith("-") ? Formulas.Binding.PREFIX : Formulas.Binding.ATOM);
     }
-    return loops.isFolded(index) ? expanded(index) : Formula.atom("$L", variables.get(index));
+    return loops.isFolded(index)
+        ? expanded(index)
+        : Formula.atom("$L", Objects.requireNonNull(variables.get(index)));
   }
 
   private Formula expanded(int index) {

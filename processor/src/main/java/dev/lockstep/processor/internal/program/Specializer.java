@@ -38,7 +38,11 @@ final class Specializer {
   private Node copy(Node node, List<Node> inputs) {
     Graph here = graph.at(node.field());
     if (node.op() instanceof Op.ByPass) {
-      return inputs.get(pass.ordinal());
+      return switch (pass) {
+        case TRAIN -> inputs.get(0);
+        case EVALUATE -> inputs.get(1);
+        case PREDICT -> inputs.get(2);
+      };
     } else if (node.op() instanceof Op.Reshape) {
       return here.reshape(inputs.get(0), node.shape().axes());
     } else if (node.op() instanceof Op.Pool pool && pool.pooling() == Op.Pooling.MAX) {
