@@ -1,0 +1,166 @@
+// cuBLAS: column-major matrix products.
+#include "graph.h"
+#include "numbers.h"
+
+namespace {
+
+constexpr Status CUBLAS_NOT_INITIALIZED{Library::Cublas, 1};
+constexpr Status CUBLAS_INVALID_VALUE{Library::Cublas, 7};
+constexpr Status CUBLAS_EXECUTION_FAILED{Library::Cublas, 13};
+constexpr Status CUBLAS_NOT_SUPPORTED{Library::Cublas, 15};
+
+enum { R_32F = 0, R_16F = 2, R_16BF = 14 };
+enum { COMPUTE_32F = 68, COMPUTE_32F_PEDANTIC = 69, COMPUTE_32F_FAST_TF32 = 77 };
+enum { TF32_TENSOR_OP_MATH = 3, MATH_MODE_BITS = 15 };
+
+struct Blas : Object {
+  Handle stream = 0;
+  Address workspace = 0;
+  size_t workspaceBytes = 0;
+  int math = 0;
+  WarmShapes warm;
+};
+
+int cublas(const char* name, Body body) { return call(name, CUBLAS_EXECUTION_FAILED, body); }
+Blas& findBlas(Handle handle) { return findHere<Blas>(handle, CUBLAS_NOT_INITIALIZED); }
+
+Number blasNumber(int type) {
+  if (type == R_16BF && capability() < 80) throw CUBLAS_NOT_SUPPORTED;
+  require(type == R_32F || type == R_16F || type == R_16BF, CUBLAS_NOT_SUPPORTED,
+          "the stand-in lacks data type %d", type);
+  return type == R_32F ? Number::FLOAT : type == R_16F ? Number::HALF : Number::BFLOAT;
+}
+
+// op(X), of the given rows and columns, as an array indexed by column and then row.
+Array matrix(const char* name, Address at, int type, int op, long rows, long columns, long leading) {
+  require(op >= 0 && op <= 2, CUBLAS_INVALID_VALUE, "%s has no operation %d", name, op);
+  require(rows >= 0 && columns >= 0, CUBLAS_INVALID_VALUE, "%s has a negative size", name);
+  long stored = op ? columns : rows;
+  require(leading >= std::max(1L, stored), CUBLAS_INVALID_VALUE,
+          "%s has columns of %ld but a leading dimension of %ld", name, stored, leading);
+  Array array{blasNumber(type), {columns, rows}, {op ? 1 : leading, op ? leading : 1}, at};
+  array.requireValid(name);
+  return array;
+}
+
+std::vector<float> multiply(const Array& a, const Array& b, bool tf32) {
+  long m = a.sizes[1], k = a.sizes[0], n = b.sizes[0];
+  std::vector<float> left = a.load(tf32), right = b.load(tf32), product(m * n);
+  for (long j = 0; j < n; j++) {
+    for (long p = 0; p < k; p++) addScaled(&product[j * m], right[j * k + p], &left[p * m], m);
+  }
+  return product;
+}
+
+float hostScalar(const float* at) {
+  require(at, CUBLAS_INVALID_VALUE, "alpha or beta is null");
+  return *at;
+}
+
+}  // namespace
+
+API const char* cublasGetStatusName(int code) {
+  switch (code) {
+    case 0: return "CUBLAS_STATUS_SUCCESS";
+    case CUBLAS_NOT_INITIALIZED.code: return "CUBLAS_STATUS_NOT_INITIALIZED";
+    case CUBLAS_INVALID_VALUE.code: return "CUBLAS_STATUS_INVALID_VALUE";
+    case CUBLAS_NOT_SUPPORTED.code: return "CUBLAS_STATUS_NOT_SUPPORTED";
+    default: return "CUBLAS_STATUS_EXECUTION_FAILED";
+  }
+}
+
+API const char* cublasGetStatusString(int code) { return cublasGetStatusName(code); }
+
+API int cublasGetVersion_v2(Handle, int* version) {
+  return cublas(__func__, [&] { *version = setting("cublas", 130201); });
+}
+
+API int cublasGetProperty(int part, int* value) {
+  return cublas(__func__, [&] {
+    long version = setting("cublas", 130201);
+    *value = part == 0 ? version / 10000 : part == 1 ? version / 100 % 100 : version % 100;
+  });
+}
+
+API int cublasCreate_v2(Handle* handle) {
+  return call(__func__, CUBLAS_NOT_INITIALIZED, [&] {
+    requireIdleEnough();
+    *handle = publish(new Blas, "cuBLAS handle", &current());
+  });
+}
+
+API int cublasDestroy_v2(Handle handle) {
+  return cublas(__func__, [&] {
+    Blas& blas = findBlas(handle);
+    synchronizeContext();
+    destroy(blas);
+  });
+}
+
+API int cublasSetStream_v2(Handle handle, Handle stream) {
+  return cublas(__func__, [&] {
+    Blas& blas = findBlas(handle);
+    findStream(stream);
+    blas.stream = stream;
+    blas.workspace = blas.workspaceBytes = 0;
+  });
+}
+
+API int cublasSetWorkspace_v2(Handle handle, Address workspace, size_t bytes) {
+  return cublas(__func__, [&] {
+    Blas& blas = findBlas(handle);
+    require(workspace % 256 == 0, CUBLAS_INVALID_VALUE, "the workspace is not aligned to 256");
+    if (bytes) reachable(current(), workspace, bytes, CUBLAS_INVALID_VALUE);
+    blas.workspace = workspace;
+    blas.workspaceBytes = bytes;
+  });
+}
+
+API int cublasSetMathMode(Handle handle, int mode) {
+  return cublas(__func__, [&] { findBlas(handle).math = mode; });
+}
+
+API int cublasGetMathMode(Handle handle, int* mode) {
+  return cublas(__func__, [&] { *mode = findBlas(handle).math; });
+}
+
+API int cublasSetPointerMode_v2(Handle handle, int mode) {
+  return cublas(__func__, [&] {
+    findBlas(handle);
+    require(mode == 0, CUBLAS_NOT_SUPPORTED, "the stand-in has the host pointer mode only");
+  });
+}
+
+API int cublasGemmEx(Handle handle, int opA, int opB, int m, int n, int k, const float* alphaAt,
+                     Address atA, int typeA, int lda, Address atB, int typeB, int ldb,
+                     const float* betaAt, Address atC, int typeC, int ldc, int compute, int) {
+  return cublas(__func__, [&] {
+    Blas& blas = findBlas(handle);
+    Stream& stream = findStream(blas.stream);
+    require(compute == COMPUTE_32F || compute == COMPUTE_32F_PEDANTIC ||
+            compute == COMPUTE_32F_FAST_TF32, CUBLAS_NOT_SUPPORTED, "compute type %d", compute);
+    require(typeA == typeB && (typeC == typeA || typeC == R_32F), CUBLAS_NOT_SUPPORTED,
+            "no product takes types %d and %d to %d", typeA, typeB, typeC);
+    Array a = matrix("A", atA, typeA, opA, m, k, lda), b = matrix("B", atB, typeB, opB, k, n, ldb);
+    Array c = matrix("C", atC, typeC, 0, m, n, ldc);
+    require(!c.overlaps(a) && !c.overlaps(b), CUBLAS_INVALID_VALUE, "C overlaps A or B");
+    if (c.count() == 0) return;
+    require(!stream.capture || blas.workspace, CAPTURE_UNSUPPORTED,
+            "captured with no workspace, which cublasSetStream discards");
+    blas.warm.use(stream, {opA, opB, m, n, k, typeA, typeC});
+
+    bool tf32 = typeA == R_32F && capability() >= 80 && compute != COMPUTE_32F_PEDANTIC &&
+                (compute == COMPUTE_32F_FAST_TF32 || (blas.math & MATH_MODE_BITS) == TF32_TENSOR_OP_MATH);
+    float alpha = hostScalar(alphaAt), beta = hostScalar(betaAt);
+    submit(stream, {"a matrix product", [=, at = blas.workspace, bytes = blas.workspaceBytes] {
+      scribble(at, bytes);
+      c.blend(alpha, multiply(a, b, tf32), beta);
+    }});
+  });
+}
+
+API int cublasSgemm_v2(Handle handle, int opA, int opB, int m, int n, int k, const float* alpha,
+                       Address a, int lda, Address b, int ldb, const float* beta, Address c, int ldc) {
+  return cublasGemmEx(handle, opA, opB, m, n, k, alpha, a, R_32F, lda, b, R_32F, ldb, beta, c, R_32F,
+                      ldc, COMPUTE_32F, -1);
+}

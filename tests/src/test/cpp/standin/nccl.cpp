@@ -1,0 +1,254 @@
+#include "nccl.h"
+
+#include <pthread.h>
+
+#include "graph.h"
+#include "memory.h"
+
+namespace {
+
+constexpr Status NCCL_CUDA_ERROR{Library::Nccl, 1};
+constexpr Status NCCL_INVALID_ARGUMENT{Library::Nccl, 4};
+constexpr Status NCCL_INVALID_USAGE{Library::Nccl, 5};
+constexpr Status NCCL_REMOTE_ERROR{Library::Nccl, 6};
+
+enum { INT32 = 2, INT64 = 4, FLOAT32 = 7, FLOAT64 = 8 };
+enum { SUM = 0, MAX = 2, MIN = 3 };
+
+struct UniqueId {
+  char bytes[128];
+};
+
+// One all-reduce. On each rank's stream it is two tasks: one gives, the next takes the result.
+struct AllReduce {
+  size_t count;
+  int type, operation;
+  std::vector<TaskPtr> givers;
+  std::vector<std::string> given;
+};
+
+struct Communicator;
+
+struct World {
+  std::vector<Communicator*> ranks;
+  std::map<long, std::shared_ptr<AllReduce>> awaitingRanks;
+  int joined = 0;
+  int error = 0;
+  bool broken = false;  // a rank has left or hangs, so the others wait until they abort
+};
+
+struct Communicator : Object {
+  World* world;
+  int rank;
+  long issued = 0;
+  TaskPtr last;
+  bool aborted = false;
+  void release() override {
+    aborted = true;
+    world->broken = true;
+  }
+};
+
+std::map<std::string, World> worlds;
+
+int nccl(const char* name, Body body) { return call(name, NCCL_CUDA_ERROR, body); }
+Communicator& findCommunicator(Handle handle) { return find<Communicator>(handle, NCCL_INVALID_ARGUMENT); }
+
+size_t widthOf(int type) {
+  require(type == INT32 || type == INT64 || type == FLOAT32 || type == FLOAT64,
+          NCCL_INVALID_ARGUMENT, "the stand-in lacks data type %d", type);
+  return type == INT32 || type == FLOAT32 ? 4 : 8;
+}
+
+// Takes the ranks in reverse, since NCCL promises no order but the same one on every rank.
+template <class T>
+void reduce(const AllReduce& all, void* into) {
+  T* result = (T*)memcpy(into, all.given.back().data(), all.count * sizeof(T));
+  for (int rank = all.given.size() - 2; rank >= 0; rank--) {
+    const T* values = (const T*)all.given[rank].data();
+    for (size_t i = 0; i < all.count; i++) {
+      T a = result[i], b = values[i];
+      result[i] = all.operation == SUM ? a + b : all.operation == MAX ? std::max(a, b) : std::min(a, b);
+    }
+  }
+}
+
+void takeResult(const AllReduce& all, Address to, bool damaged) {
+  size_t width = widthOf(all.type);
+  char* into = (char*)touch(to, all.count * width, WRITE);
+  if (all.type == INT32) reduce<int32_t>(all, into);
+  if (all.type == INT64) reduce<int64_t>(all, into);
+  if (all.type == FLOAT32) reduce<float>(all, into);
+  if (all.type == FLOAT64) reduce<double>(all, into);
+  if (damaged) into[(all.count / 2 + 1) * width - 1] ^= 0x20;
+}
+
+bool allHaveGiven(const AllReduce& all) {
+  for (size_t rank = 0; rank < all.givers.size(); rank++) {
+    if (!all.givers[rank] || !advance(*all.givers[rank]) || all.given[rank].empty()) return false;
+  }
+  return true;
+}
+
+// The all-reduce that this rank's next call belongs to.
+std::shared_ptr<AllReduce> join(Communicator& self, size_t count, int type, int operation) {
+  World& world = *self.world;
+  size_t size = world.ranks.size();
+  auto& slot = world.awaitingRanks[self.issued];
+  if (!slot) {
+    slot.reset(new AllReduce{count, type, operation, std::vector<TaskPtr>(size),
+                             std::vector<std::string>(size)});
+  }
+  auto all = slot;
+  if (all->count != count || all->type != type || all->operation != operation) {
+    world.error = NCCL_INVALID_USAGE.code;
+    reject(NCCL_INVALID_USAGE, "mismatched collective %ld: rank %d has count %zu, type %d and "
+           "operation %d, but another has %zu, %d and %d", self.issued, self.rank, count, type,
+           operation, all->count, all->type, all->operation);
+  }
+  long turn = self.issued++;
+  bool last = true;
+  for (Communicator* peer : world.ranks) last &= peer->issued > turn;
+  if (last) world.awaitingRanks.erase(turn);
+  return all;
+}
+
+void requireBuffers(Address from, Address to, size_t bytes, size_t width) {
+  for (Address at : {from, to}) {
+    require(at % width == 0, NCCL_INVALID_ARGUMENT, "a buffer is misaligned");
+    reachable(current(), at, bytes, NCCL_INVALID_ARGUMENT);
+  }
+  require(from == to || from + bytes <= to || to + bytes <= from, NCCL_INVALID_ARGUMENT,
+          "the buffers overlap, and are not the same");
+}
+
+void requireLargeStack() {
+  pthread_attr_t attributes;
+  size_t bytes;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_destroy(&attributes);
+  require(bytes >= 4 << 20, NCCL_INVALID_USAGE, "set-up may overflow a stack of %zu bytes", bytes);
+}
+
+}  // namespace
+
+bool peerIsWaitingFor(const Context& context) {
+  for (auto& [id, world] : worlds) {
+    if (world.broken || world.error) continue;
+    for (Communicator* rank : world.ranks) {
+      if (rank && rank->context == &context && world.awaitingRanks.count(rank->issued)) return true;
+    }
+  }
+  return false;
+}
+
+API const char* ncclGetErrorString(int code) {
+  switch (code) {
+    case 0: return "no error";
+    case NCCL_CUDA_ERROR.code: return "unhandled cuda error";
+    case NCCL_INVALID_ARGUMENT.code: return "invalid argument";
+    case NCCL_INVALID_USAGE.code: return "invalid usage";
+    case NCCL_REMOTE_ERROR.code: return "remote process exited or there was a network error";
+    default: return "unknown result code";
+  }
+}
+
+API const char* ncclGetLastError(Handle) { return ""; }
+
+API int ncclGetVersion(int* version) {
+  return nccl(__func__, [&] { *version = setting("nccl", 22903); });
+}
+
+// The id has zeros inside it and a mark at its end, so one that is copied as text is refused.
+API int ncclGetUniqueId(UniqueId* id) {
+  return nccl(__func__, [&] {
+    *id = {};
+    size_t number = worlds.size();
+    memcpy(id->bytes + 1, &number, sizeof number);
+    id->bytes[sizeof id->bytes - 1] = '\xA5';
+    worlds[std::string(id->bytes, sizeof id->bytes)];
+  });
+}
+
+API int ncclCommInitRank(Handle* handle, int size, UniqueId id, int rank) {
+  return nccl(__func__, [&] {
+    requireLargeStack();
+    requireIdleEnough();
+    auto found = worlds.find(std::string(id.bytes, sizeof id.bytes));
+    require(found != worlds.end(), NCCL_INVALID_ARGUMENT, "the id is not one from ncclGetUniqueId");
+    require(rank >= 0 && rank < size, NCCL_INVALID_ARGUMENT, "rank %d of %d", rank, size);
+    World& world = found->second;
+    if (world.ranks.empty()) world.ranks.resize(size);
+    require(world.ranks.size() == size_t(size) && !world.ranks[rank], NCCL_INVALID_USAGE,
+            "rank %d of %d is taken, or the others gave another size", rank, size);
+    for (Communicator* peer : world.ranks) {
+      if (!peer || peer->context != &current()) continue;
+      world.error = NCCL_INVALID_USAGE.code;
+      reject(NCCL_INVALID_USAGE, "ranks %d and %d share a device", peer->rank, rank);
+    }
+    Communicator* self = world.ranks[rank] = new Communicator;
+    self->world = &world;
+    self->rank = rank;
+    self->context = &current();
+    world.joined += !strikes("hang-at-start", current().device);
+    while (world.joined < size && !world.error) awaitOtherThreads();
+    if (world.joined < size) throw Status{Library::Nccl, world.error};
+    *handle = publish(self, "NCCL communicator", &current());
+  });
+}
+
+API int ncclCommCount(Handle handle, int* size) {
+  return nccl(__func__, [&] { *size = findCommunicator(handle).world->ranks.size(); });
+}
+
+API int ncclCommGetAsyncError(Handle handle, int* error) {
+  return nccl(__func__, [&] { *error = findCommunicator(handle).world->error; });
+}
+
+API int ncclCommAbort(Handle handle) {
+  return nccl(__func__, [&] { destroy(findCommunicator(handle)); });
+}
+
+API int ncclCommFinalize(Handle handle) {
+  return nccl(__func__, [&] { synchronize(findCommunicator(handle).last); });
+}
+
+API int ncclCommDestroy(Handle handle) {
+  return nccl(__func__, [&] {
+    Communicator& self = findCommunicator(handle);
+    synchronize(self.last);
+    destroy(self);
+  });
+}
+
+API int ncclAllReduce(Address from, Address to, size_t count, int type, int operation, Handle handle,
+                      Handle streamHandle) {
+  return nccl(__func__, [&] {
+    Communicator* self = &findHere<Communicator>(handle, NCCL_INVALID_ARGUMENT);
+    Stream& stream = findStream(streamHandle);
+    forbidInCapture(stream.capture, CAPTURE_UNSUPPORTED);
+    require(operation == SUM || operation == MAX || operation == MIN, NCCL_INVALID_ARGUMENT,
+            "the stand-in lacks operation %d", operation);
+    if (count == 0) return;
+    size_t bytes = count * widthOf(type);
+    requireBuffers(from, to, bytes, widthOf(type));
+
+    int device = current().device;
+    bool damaged = strikes("broken-link", device), lost = strikes("lost-peer", device);
+    bool hangs = lost || strikes("hang", device);
+    if (lost) self->world->error = NCCL_REMOTE_ERROR.code;
+    self->world->broken |= hangs;
+
+    auto all = join(*self, count, type, operation);
+    auto give = [=] {
+      if (!hangs) all->given[self->rank].assign((const char*)touch(from, bytes, READ), bytes);
+    };
+    // A communicator runs its collectives in order, even from different streams.
+    auto inTurn = [=, previous = self->last] { return self->aborted || !previous || advance(*previous); };
+    auto take = [=] { self->aborted ? scribble(to, bytes) : takeResult(*all, to, damaged); };
+    auto complete = [=] { return self->aborted || allHaveGiven(*all); };
+    all->givers[self->rank] = enqueue(stream, {"an all-reduce", give, inTurn});
+    self->last = enqueue(stream, {"an all-reduce", take, complete});
+  });
+}

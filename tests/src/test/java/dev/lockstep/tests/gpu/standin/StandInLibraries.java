@@ -1,0 +1,85 @@
+package dev.lockstep.tests.gpu.standin;
+
+import dev.lockstep.tests.harness.Checkout;
+import dev.lockstep.tests.harness.Command;
+import dev.lockstep.tests.harness.Scratch;
+import dev.lockstep.tests.harness.Tools;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.CRC32;
+
+/** A folder of the stand-in's shared libraries, and the environment in which a JVM finds them. */
+public record StandInLibraries(Path folder) {
+  private static final Path SOURCES = Checkout.path("tests/src/test/cpp/standin");
+
+  /** Builds the libraries, unless these very sources have been built before. */
+  public static synchronized StandInLibraries built() {
+    Tools.require(
+        System.getProperty("os.name").equals("Linux")
+            && System.getProperty("os.arch").equals("amd64"),
+        "the GPU stand-in runs on Linux on x86-64 only");
+    Tools.find("g++");
+    try {
+      Path folder = Checkout.path("tests/target/standin").resolve(fingerprint());
+      if (!Files.exists(folder)) {
+        Path partial = Files.createTempDirectory(Files.createDirectories(folder.getParent()), "");
+        new Command(SOURCES.resolve("build"), partial).run().orFail();
+        Files.move(partial, folder);
+      }
+      return new StandInLibraries(folder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** An installation that lacks the libraries whose names start so, such as {@code libnccl}. */
+  public StandInLibraries without(String prefix) {
+    try {
+      Path lacking = Scratch.folder();
+      for (Path file : filesIn(folder)) {
+        String name = file.getFileName().toString();
+        if (name.contains(".so") && !name.startsWith(prefix)) {
+          Files.createSymbolicLink(lacking.resolve(name), file);
+        }
+      }
+      return new StandInLibraries(lacking);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Makes a command run on these libraries, with settings as for {@link StandIn#configure}. It
+   * prints each breach to standard error, after {@link StandIn#BREACH}.
+   */
+  public Command under(Command command, String settings) {
+    environment().forEach(command::env);
+    return command.env("STANDIN", settings);
+  }
+
+  /** The caches are private, since the user's own must never hold the stand-in's links or code. */
+  Map<String, String> environment() {
+    return Map.of(
+        "LD_LIBRARY_PATH", folder.toString(),
+        "XDG_CACHE_HOME", folder.resolve("cache").toString(),
+        "JAVA_TOOL_OPTIONS", "-Dorg.bytedeco.javacpp.cachedir=\"" + folder + "/javacpp\"");
+  }
+
+  private static String fingerprint() throws IOException {
+    var checksum = new CRC32();
+    for (Path file : filesIn(SOURCES)) {
+      checksum.update(Files.readAllBytes(file));
+    }
+    return Long.toHexString(checksum.getValue());
+  }
+
+  private static List<Path> filesIn(Path folder) throws IOException {
+    try (var files = Files.list(folder)) {
+      return files.sorted().toList();
+    }
+  }
+}
