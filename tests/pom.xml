@@ -78,6 +78,39 @@
 
   <profiles>
     <profile>
+      <!-- Unpacks the real NVRTC for NvidiaCompilersTest, from a download of 380 MB. It stays off
+           the class path, where JavaCPP would prefer it to the stand-in. -->
+      <id>nvrtc</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.9.0</version>
+            <executions>
+              <execution>
+                <phase>process-test-resources</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.bytedeco</groupId>
+                      <artifactId>cuda-redist</artifactId>
+                      <version>13.1-9.19-${javacpp.version}</version>
+                      <classifier>linux-x86_64</classifier>
+                      <includes>**/libnvrtc*</includes>
+                      <outputDirectory>${project.build.directory}/nvrtc</outputDirectory>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>lint</id>
       <build>
         <plugins>

@@ -112,11 +112,12 @@ public final class KerasCase {
         });
   }
 
-  private int setting(String key) {
+  public int setting(String key) {
     return (int) group("settings").get(key).values()[0];
   }
 
-  private Map<String, Floats> group(String group) {
+  /** The recorded arrays under a prefix, such as {@code train} or {@code initial}. */
+  public Map<String, Floats> group(String group) {
     Map<String, Floats> members = new TreeMap<>();
     recorded.forEach(
         (key, array) -> {

@@ -1,0 +1,105 @@
+package dev.lockstep.tests.gpu.parity;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.tests.gpu.standin.OnStandIn;
+import dev.lockstep.tests.gpu.standin.StandIn;
+import dev.lockstep.tests.harness.Checkout;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The CUDA back end, on one, two and four emulated devices, gives what the CPU gives. */
+@OnStandIn
+class ParityTest {
+  private static final Pattern MODEL = Pattern.compile("(?s)@Mirrored.*?abstract class (\\w+)");
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource
+  void operations(String model) {
+    checkOnOneTwoAndFour(named(model, Operations.tiny()));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource
+  void largerSizes(String model) {
+    checkOnOneTwoAndFour(named(model, Operations.large()));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource
+  void samples(String model) {
+    checkOnOneTwoAndFour(named(model, SmallSamples.all()));
+  }
+
+  @Test
+  void aRunRepeatsBitForBit() {
+    StandIn.configure("devices=2");
+    Experiment experiment = named("LargeImages", Operations.large());
+
+    assertThat(experiment.run("--device=cuda")).isEqualTo(experiment.run("--device=cuda"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "MIXED_FLOAT16, 1, 75",
+    "MIXED_FLOAT16, 2, 80",
+    "MIXED_FLOAT16, 4, 80",
+    "MIXED_BFLOAT16, 1, 90",
+    "MIXED_BFLOAT16, 2, 80",
+    "MIXED_BFLOAT16, 4, 80"
+  })
+  void mixedPrecision(MixedPrecision precision, int devices, int capability) {
+    StandIn.configure("devices=" + devices + " capability=" + capability);
+    precision.check(named("Smooth", Operations.large()), devices);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 4})
+  void allDevicesSkipAnOverflowedStepAndThenLearn(int devices) {
+    StandIn.configure("devices=" + devices);
+    MixedPrecision.checkOverflow(devices);
+  }
+
+  static Stream<String> operations() {
+    return modelsIn("tests/src/test/resources/keras");
+  }
+
+  static Stream<String> largerSizes() {
+    return modelsIn("tests/src/test/resources/gpu").filter(name -> !name.equals("Overflowing"));
+  }
+
+  static Stream<String> samples() {
+    return modelsIn("samples");
+  }
+
+  /** Read from the sources, so that a model with no experiment fails. */
+  private static Stream<String> modelsIn(String folder) {
+    return Checkout.sources(folder).stream()
+        .flatMap(source -> MODEL.matcher(source).results())
+        .map(model -> model.group(1));
+  }
+
+  static Experiment named(String model, List<Experiment> experiments) {
+    return experiments.stream()
+        .filter(experiment -> experiment.name().equals(model))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("No experiment runs " + model));
+  }
+
+  private static void checkOnOneTwoAndFour(Experiment experiment) {
+    StandIn.configure("devices=4");
+    for (int devices : new int[] {1, 2, 4}) {
+      try {
+        experiment.checkOn(devices);
+      } catch (AssertionError e) {
+        throw new AssertionError("On " + devices + " devices: " + e.getMessage(), e);
+      }
+    }
+  }
+}

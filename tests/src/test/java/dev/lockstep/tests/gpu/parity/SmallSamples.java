@@ -1,0 +1,77 @@
+package dev.lockstep.tests.gpu.parity;
+
+import dev.lockstep.tests.harness.Checkout;
+import dev.lockstep.tests.harness.Compilation;
+import dev.lockstep.tests.harness.Javac;
+import dev.lockstep.tests.harness.Scratch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The samples, from their own sources and data generators, with their wide layers narrowed. */
+public final class SmallSamples {
+  private static final Pattern WIDTH = Pattern.compile("\\b(units|filters) = (\\d+)(?=[,)])");
+  private static final int WIDEST_KEPT = 16;
+
+  private SmallSamples() {}
+
+  public static List<Experiment> all() {
+    return Holder.ALL;
+  }
+
+  private static List<Experiment> define(Compilation samples) {
+    Path folder = Scratch.folder();
+    Path digits = firstLines(Checkout.path("samples/digits/src/main/resources/digits.csv"), 60);
+    samples.call("FashionData", "write", folder, 13);
+    Path stripes = folder.resolve("stripes-images-idx3-ubyte.gz");
+    Path rows = folder.resolve("rows.csv");
+    samples.call("TopkData", "write", rows, 60, 20, 15);
+    Path residues = folder.resolve("residues.csv");
+    samples.call("ResidueData", "write", residues, 20);
+    Path sequences = folder.resolve("sequences.npy");
+    samples.call("ProteinData", "write", sequences, 30, 5);
+    return List.of(
+        of(samples, "Digits", digits, "--batch=14"),
+        of(samples, "FashionCnn", stripes, "--batch=6"),
+        of(samples, "TopkMlp", rows, "--batch=18"),
+        of(samples, "ResidueConv1d", residues, "--batch=7", "--set=NEURONS=10"),
+        of(samples, "ProteinVae", sequences, "--batch=10", "--set=LENGTH=5", "--set=LATENT=8"));
+  }
+
+  private static Experiment of(Compilation samples, String model, Path data, String... options) {
+    var training = new ArrayList<Object>(List.of("--data", data, "--epochs=2"));
+    training.addAll(List.of(options));
+    return new Experiment(model, samples.trainer(model), training, data, true);
+  }
+
+  private static String narrowed(String source) {
+    return WIDTH
+        .matcher(source)
+        .replaceAll(
+            found -> {
+              int width = Integer.parseInt(found.group(2));
+              return "$1 = " + (width <= WIDEST_KEPT ? width : (int) Math.sqrt(width));
+            });
+  }
+
+  private static Path firstLines(Path file, int count) {
+    try (var lines = Files.lines(file)) {
+      return Files.write(Scratch.folder().resolve(file.getFileName()), lines.limit(count).toList());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static final class Holder {
+    static final List<Experiment> ALL =
+        define(
+            new Javac()
+                .against(Checkout.path("samples/digits/src/main/resources"))
+                .run(Checkout.sources("samples").stream().map(SmallSamples::narrowed).toList())
+                .orFail());
+  }
+}

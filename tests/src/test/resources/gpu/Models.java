@@ -1,0 +1,154 @@
+package demo;
+
+import static dev.lockstep.Activation.*;
+import static dev.lockstep.Ops.*;
+
+import dev.lockstep.*;
+
+/** Rows longer than a block, of lengths that no vector divides. */
+@Mirrored
+@Sgd(learningRate = 0.1, momentum = 0.9, globalClipNorm = 1)
+abstract class WideRows {
+  @Input(shape = 1031)
+  Tensor x;
+
+  @Dense(units = 19, activation = GELU, l2 = 0.001)
+  Tensor a;
+
+  @Dropout(0.3)
+  Tensor thinned;
+
+  @Dense(units = 1237, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+  Metric accuracy = accuracy(y, p);
+  Metric top = topKAccuracy(y, p, 300);
+}
+
+/** Sums over more rows than a block has threads. */
+@Mirrored
+@Sgd(learningRate = 0.1, clipNorm = 0.05)
+abstract class TallBatch {
+  @Input(shape = 3)
+  Tensor x;
+
+  @Dense(units = 8, activation = TANH, activityL2 = 0.01)
+  Tensor a;
+
+  @BatchNorm(momentum = 0.5, epsilon = 0.1)
+  Tensor norm;
+
+  @Dense(units = 4, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+  Metric accuracy = accuracy(y, p);
+}
+
+/** Windows over many blocks: overlapping, strided, and padded on one side only. */
+@Mirrored
+@Sgd(learningRate = 0.05)
+abstract class LargeImages {
+  @Input(shape = {33, 31, 3})
+  Tensor x;
+
+  @Conv2D(filters = 4, kernel = 2, padding = Padding.SAME, bias = false)
+  Tensor a;
+
+  @BatchNorm(momentum = 0.5)
+  Tensor norm;
+
+  @MaxPool(size = 3, strides = 2, padding = Padding.SAME)
+  Tensor pooled;
+
+  @Conv2D(filters = 5, kernel = 3, strides = 2, padding = Padding.SAME, activation = SILU)
+  Tensor b;
+
+  @AveragePool(size = 2, padding = Padding.SAME)
+  Tensor averaged;
+
+  @GlobalAveragePool Tensor summary;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}
+
+/** Its results agree only if the random numbers do. */
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class Noisy {
+  @Input(shape = 6)
+  Tensor x;
+
+  @Dropout(0.2)
+  Tensor thinned;
+
+  @Dense(units = 33, activation = TANH)
+  Tensor a;
+
+  Tensor shaken = a.plus(normalLike(a).times(0.5));
+
+  @Dropout(0.5)
+  Tensor thinnedAgain;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}
+
+/** Has no kink or tie that rounding could tip, and square products that could be transposed. */
+@Mirrored
+@Sgd(learningRate = 0.05, momentum = 0.5)
+abstract class Smooth {
+  @Input(shape = {6, 6, 8})
+  Tensor x;
+
+  @Conv2D(filters = 8, kernel = 3, activation = TANH)
+  Tensor a;
+
+  @BatchNorm(momentum = 0.5, epsilon = 0.1)
+  Tensor norm;
+
+  @Conv2D(filters = 8, kernel = 3, padding = Padding.SAME, activation = SILU)
+  Tensor b;
+
+  @AveragePool(size = 2)
+  Tensor pooled;
+
+  @Flatten Tensor flat;
+
+  @Dense(units = 8, activation = GELU)
+  Tensor c;
+
+  @Dropout(0.25)
+  Tensor thinned;
+
+  @Dense(units = 8, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}
+
+@Mirrored(precision = Precision.MIXED_FLOAT16)
+@Sgd(learningRate = 1)
+abstract class Overflowing {
+  @Input(shape = 4)
+  Tensor x;
+
+  @Dense(units = 1, bias = false)
+  Tensor p;
+
+  @Label(shape = 1)
+  Tensor y;
+
+  @Loss Tensor loss = meanSquaredError(y, p);
+}
