@@ -33,6 +33,13 @@ public final class Experiment {
     this.predicts = predicts;
   }
 
+  static Experiment named(String model, List<Experiment> experiments) {
+    return experiments.stream()
+        .filter(experiment -> experiment.name().equals(model))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("No experiment runs " + model));
+  }
+
   /** Fails unless so many GPUs give what one CPU replica gives, and returns how far they are. */
   public double checkOn(int devices) {
     Results actual = run("--device=cuda", "--replicas=" + devices, "--precision=float32");

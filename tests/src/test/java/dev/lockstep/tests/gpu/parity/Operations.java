@@ -28,6 +28,11 @@ public final class Operations {
     return Large.ALL;
   }
 
+  /** One of {@link #large}. */
+  public static Experiment named(String model) {
+    return Experiment.named(model, large());
+  }
+
   static Compilation largeModels() {
     return Large.MODELS;
   }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.tests.gpu.standin.OnStandIn;
 import dev.lockstep.tests.gpu.standin.StandIn;
 import dev.lockstep.tests.harness.Checkout;
-import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,25 +21,25 @@ class ParityTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource
   void operations(String model) {
-    checkOnOneTwoAndFour(named(model, Operations.tiny()));
+    checkOnOneTwoAndFour(Experiment.named(model, Operations.tiny()));
   }
 
   @ParameterizedTest(name = "{0}")
   @MethodSource
   void largerSizes(String model) {
-    checkOnOneTwoAndFour(named(model, Operations.large()));
+    checkOnOneTwoAndFour(Operations.named(model));
   }
 
   @ParameterizedTest(name = "{0}")
   @MethodSource
   void samples(String model) {
-    checkOnOneTwoAndFour(named(model, SmallSamples.all()));
+    checkOnOneTwoAndFour(Experiment.named(model, SmallSamples.all()));
   }
 
   @Test
   void aRunRepeatsBitForBit() {
     StandIn.configure("devices=2");
-    Experiment experiment = named("LargeImages", Operations.large());
+    Experiment experiment = Operations.named("LargeImages");
 
     assertThat(experiment.run("--device=cuda")).isEqualTo(experiment.run("--device=cuda"));
   }
@@ -56,7 +55,7 @@ class ParityTest {
   })
   void mixedPrecision(MixedPrecision precision, int devices, int capability) {
     StandIn.configure("devices=" + devices + " capability=" + capability);
-    precision.check(named("Smooth", Operations.large()), devices);
+    precision.check(Operations.named("Smooth"), devices);
   }
 
   @ParameterizedTest
@@ -83,13 +82,6 @@ class ParityTest {
     return Checkout.sources(folder).stream()
         .flatMap(source -> MODEL.matcher(source).results())
         .map(model -> model.group(1));
-  }
-
-  static Experiment named(String model, List<Experiment> experiments) {
-    return experiments.stream()
-        .filter(experiment -> experiment.name().equals(model))
-        .findFirst()
-        .orElseThrow(() -> new AssertionError("No experiment runs " + model));
   }
 
   private static void checkOnOneTwoAndFour(Experiment experiment) {
