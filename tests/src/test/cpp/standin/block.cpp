@@ -9,7 +9,7 @@ uint3 threadIdx, blockIdx, blockDim, gridDim;
 #pragma GCC visibility pop
 
 const Launch* runningLaunch;
-uintptr_t fiberStacks = (uintptr_t)aligned_alloc(64, MAX_THREADS * STACK_BYTES);
+uintptr_t fiberStacks = (uintptr_t)aligned_alloc(64, MAX_THREADS* STACK_BYTES);
 bool sharedMemoryUsed;
 
 // Saves the callee-saved registers on this stack, and restores those on the other. swapcontext
@@ -120,7 +120,8 @@ bool passBarrier(int threads) {
   for (Fiber* fiber = fibers; fiber < fibers + threads; fiber++) {
     if (fiber->state != Fiber::AT_BARRIER) continue;
     require(!line || line == fiber->line, LAUNCH_FAILED,
-            "threads of one block wait at different barriers, on lines %d and %d", line, fiber->line);
+            "threads of one block wait at different barriers, on lines %d and %d", line,
+            fiber->line);
     line = fiber->line;
     votes += fiber->offered;
   }

@@ -23,18 +23,21 @@ void requireDevice(int device) {
 
 int attribute(int which, int device) {
   switch (which) {
-    case 1: return 1024;                // threads in a block
-    case 2: case 3: return 1024;        // block x, y
-    case 4: return 64;                  // block z
-    case 5: return INT32_MAX;           // grid x
-    case 6: case 7: return 65535;       // grid y, z
-    case 8: return 48 << 10;            // shared memory in a block
-    case 10: return 32;                 // warp size
+    case 1: return 1024;  // threads in a block
+    case 2:
+    case 3: return 1024;       // block x, y
+    case 4: return 64;         // block z
+    case 5: return INT32_MAX;  // grid x
+    case 6:
+    case 7: return 65535;     // grid y, z
+    case 8: return 48 << 10;  // shared memory in a block
+    case 10: return 32;       // warp size
     case 16: return setting("multiprocessors", 2);
-    case 20: return 0;                  // compute mode: default
-    case 33: return device + 1;         // PCI bus
-    case 34: case 50: return 0;         // PCI device, domain
-    case 39: return 2048;               // threads in a multiprocessor
+    case 20: return 0;           // compute mode: default
+    case 33: return device + 1;  // PCI bus
+    case 34:
+    case 50: return 0;     // PCI device, domain
+    case 39: return 2048;  // threads in a multiprocessor
     case 75: return capability() / 10;
     case 76: return capability() % 10;
     default: reject(INVALID_VALUE, "the stand-in lacks device attribute %d", which);

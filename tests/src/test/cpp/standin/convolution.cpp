@@ -54,7 +54,8 @@ void forEachMeeting(const Convolution& c, const Meet& meet) {
 void Convolution::run(float alpha, float beta, bool tf32) const {
   // Channels go last. The filter's fastest axis is the one that the innermost loop runs along.
   Array input = moveLast(x, 1), output = moveLast(y, 1);
-  Array filter = direction == BACKWARD_DATA ? moveLast(moveLast(w, 0), 0) : moveLast(moveLast(w, 1), 0);
+  Array filter =
+      direction == BACKWARD_DATA ? moveLast(moveLast(w, 0), 0) : moveLast(moveLast(w, 1), 0);
   auto read = [&](const Array& array, Direction writtenBy) {
     return direction == writtenBy ? std::vector<float>(array.count()) : array.load(tf32);
   };

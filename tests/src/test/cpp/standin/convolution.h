@@ -22,6 +22,8 @@ struct Convolution {
   Window window;
   Array x, w, y;
 
-  const Array& result() const { return direction == FORWARD ? y : direction == BACKWARD_DATA ? x : w; }
+  const Array& result() const {
+    return direction == FORWARD ? y : direction == BACKWARD_DATA ? x : w;
+  }
   void run(float alpha, float beta, bool tf32) const;
 };

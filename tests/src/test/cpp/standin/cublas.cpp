@@ -32,7 +32,8 @@ Number blasNumber(int type) {
 }
 
 // op(X), of the given rows and columns, as an array indexed by column and then row.
-Array matrix(const char* name, Address at, int type, int op, long rows, long columns, long leading) {
+Array matrix(const char* name, Address at, int type, int op, long rows, long columns,
+             long leading) {
   require(op >= 0 && op <= 2, CUBLAS_INVALID_VALUE, "%s has no operation %d", name, op);
   require(rows >= 0 && columns >= 0, CUBLAS_INVALID_VALUE, "%s has a negative size", name);
   long stored = op ? columns : rows;
@@ -138,7 +139,8 @@ API int cublasGemmEx(Handle handle, int opA, int opB, int m, int n, int k, const
     Blas& blas = findBlas(handle);
     Stream& stream = findStream(blas.stream);
     require(compute == COMPUTE_32F || compute == COMPUTE_32F_PEDANTIC ||
-            compute == COMPUTE_32F_FAST_TF32, CUBLAS_NOT_SUPPORTED, "compute type %d", compute);
+                compute == COMPUTE_32F_FAST_TF32,
+            CUBLAS_NOT_SUPPORTED, "compute type %d", compute);
     require(typeA == typeB && (typeC == typeA || typeC == R_32F), CUBLAS_NOT_SUPPORTED,
             "no product takes types %d and %d to %d", typeA, typeB, typeC);
     Array a = matrix("A", atA, typeA, opA, m, k, lda), b = matrix("B", atB, typeB, opB, k, n, ldb);
@@ -149,18 +151,20 @@ API int cublasGemmEx(Handle handle, int opA, int opB, int m, int n, int k, const
             "captured with no workspace, which cublasSetStream discards");
     blas.warm.use(stream, {opA, opB, m, n, k, typeA, typeC});
 
-    bool tf32 = typeA == R_32F && capability() >= 80 && compute != COMPUTE_32F_PEDANTIC &&
-                (compute == COMPUTE_32F_FAST_TF32 || (blas.math & MATH_MODE_BITS) == TF32_TENSOR_OP_MATH);
+    bool tf32 =
+        typeA == R_32F && capability() >= 80 && compute != COMPUTE_32F_PEDANTIC &&
+        (compute == COMPUTE_32F_FAST_TF32 || (blas.math & MATH_MODE_BITS) == TF32_TENSOR_OP_MATH);
     float alpha = hostScalar(alphaAt), beta = hostScalar(betaAt);
     submit(stream, {"a matrix product", [=, at = blas.workspace, bytes = blas.workspaceBytes] {
-      scribble(at, bytes);
-      c.blend(alpha, multiply(a, b, tf32), beta);
-    }});
+                      scribble(at, bytes);
+                      c.blend(alpha, multiply(a, b, tf32), beta);
+                    }});
   });
 }
 
 API int cublasSgemm_v2(Handle handle, int opA, int opB, int m, int n, int k, const float* alpha,
-                       Address a, int lda, Address b, int ldb, const float* beta, Address c, int ldc) {
-  return cublasGemmEx(handle, opA, opB, m, n, k, alpha, a, R_32F, lda, b, R_32F, ldb, beta, c, R_32F,
-                      ldc, COMPUTE_32F, -1);
+                       Address a, int lda, Address b, int ldb, const float* beta, Address c,
+                       int ldc) {
+  return cublasGemmEx(handle, opA, opB, m, n, k, alpha, a, R_32F, lda, b, R_32F, ldb, beta, c,
+                      R_32F, ldc, COMPUTE_32F, -1);
 }

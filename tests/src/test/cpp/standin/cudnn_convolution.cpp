@@ -62,15 +62,21 @@ struct Problem {
     *returned = 0;
     for (const Algorithm& algorithm : ALGORITHMS[convolution.direction]) {
       if (*returned == requested) break;
-      results[(*returned)++] = {algorithm.number, supports(algorithm) ? 0 : CUDNN_NOT_SUPPORTED.code,
-                                -1, algorithm.workspace, algorithm.deterministic, math, {}};
+      results[(*returned)++] = {algorithm.number,
+                                supports(algorithm) ? 0 : CUDNN_NOT_SUPPORTED.code,
+                                -1,
+                                algorithm.workspace,
+                                algorithm.deterministic,
+                                math,
+                                {}};
     }
   }
 
   std::vector<long> shape(int algorithm) const {
     const Convolution& c = convolution;
     std::vector<long> key{c.direction, algorithm, long(c.x.type)};
-    for (auto* part : {&c.x.sizes, &c.w.sizes, &c.y.sizes}) key.insert(key.end(), part->begin(), part->end());
+    for (auto* part : {&c.x.sizes, &c.w.sizes, &c.y.sizes})
+      key.insert(key.end(), part->begin(), part->end());
     return key;
   }
 
@@ -85,7 +91,8 @@ struct Problem {
     }
     Algorithm chosen = algorithm(number);
     require(bytes >= chosen.workspace, CUDNN_BAD_PARAM,
-            "algorithm %d needs a workspace of %zu bytes, not %zu", number, chosen.workspace, bytes);
+            "algorithm %d needs a workspace of %zu bytes, not %zu", number, chosen.workspace,
+            bytes);
     if (chosen.workspace) {
       require(workspace % 16 == 0, CUDNN_BAD_PARAM, "the workspace is misaligned");
       reachable(current(), workspace, bytes, CUDNN_BAD_PARAM);
@@ -96,36 +103,39 @@ struct Problem {
 
     bool tf32 = c.x.type == Number::FLOAT && math != FMA_MATH && capability() >= 80;
     submit(stream, {"a convolution", [=, c = c, alpha = *alphaAt, beta = *betaAt] {
-      static int runs;
-      float wobble = chosen.deterministic ? 1 : 1 + (++runs % 7) * 0x1p-23f;
-      scribble(workspace, chosen.workspace);
-      c.run(alpha * wobble, beta, tf32);
-    }});
+                      static int runs;
+                      float wobble = chosen.deterministic ? 1 : 1 + (++runs % 7) * 0x1p-23f;
+                      scribble(workspace, chosen.workspace);
+                      c.run(alpha * wobble, beta, tf32);
+                    }});
   }
 };
 
 }  // namespace
 
 // The three directions take the same descriptors, each in an order of its own.
-#define CALLS(Name, DIRECTION, first, second, last)                                             \
+#define CALLS(Name, DIRECTION, first, second, last)                                               \
   API int cudnnGetConvolution##Name##AlgorithmMaxCount(Handle, int* count) {                      \
     return *count = ALGORITHM_COUNTS[DIRECTION], 0;                                               \
   }                                                                                               \
   API int cudnnGetConvolution##Name##Algorithm_v7(Handle dnn, Handle first, Handle second,        \
-      Handle window, Handle last, int requested, int* returned, Performance* results) {           \
+                                                  Handle window, Handle last, int requested,      \
+                                                  int* returned, Performance* results) {          \
     return cudnn(__func__, [&] {                                                                  \
       Problem(DIRECTION, dnn, x, w, window, y).rank(requested, returned, results);                \
     });                                                                                           \
   }                                                                                               \
   API int cudnnGetConvolution##Name##WorkspaceSize(Handle dnn, Handle first, Handle second,       \
-      Handle window, Handle last, int algorithm, size_t* bytes) {                                 \
+                                                   Handle window, Handle last, int algorithm,     \
+                                                   size_t* bytes) {                               \
     return cudnn(__func__, [&] {                                                                  \
       *bytes = Problem(DIRECTION, dnn, x, w, window, y).algorithm(algorithm).workspace;           \
     });                                                                                           \
   }                                                                                               \
   API int cudnnConvolution##Name(Handle dnn, const float* alpha, Handle first, Address first##At, \
-      Handle second, Address second##At, Handle window, int algorithm, Address workspace,         \
-      size_t bytes, const float* beta, Handle last, Address last##At) {                           \
+                                 Handle second, Address second##At, Handle window, int algorithm, \
+                                 Address workspace, size_t bytes, const float* beta, Handle last, \
+                                 Address last##At) {                                              \
     return cudnn(__func__, [&] {                                                                  \
       Problem(DIRECTION, dnn, x, w, window, y)                                                    \
           .submitWith(xAt, wAt, yAt, algorithm, workspace, bytes, alpha, beta);                   \

@@ -9,7 +9,9 @@ Array describe(int type, int rank, const int* sizes) {
   require(type == DATA_FLOAT || type == DATA_HALF || type == DATA_BFLOAT16, CUDNN_NOT_SUPPORTED,
           "the stand-in lacks data type %d", type);
   require(rank >= 3 && rank <= 8, CUDNN_NOT_SUPPORTED, "a tensor of %d dimensions", rank);
-  Number number = type == DATA_FLOAT ? Number::FLOAT : type == DATA_HALF ? Number::HALF : Number::BFLOAT;
+  Number number = type == DATA_FLOAT  ? Number::FLOAT
+                  : type == DATA_HALF ? Number::HALF
+                                      : Number::BFLOAT;
   Array array{number, {sizes, sizes + rank}, std::vector<long>(rank)};
   for (long size : array.sizes) require(size > 0, CUDNN_BAD_PARAM, "a dimension of %ld", size);
   if (array.count() > INT32_MAX) throw CUDNN_NOT_SUPPORTED;
@@ -89,12 +91,12 @@ API int cudnnSetStream(Handle handle, Handle stream) {
   });
 }
 
-#define DESCRIPTOR(Kind)                                                                  \
-  API int cudnnCreate##Kind(Handle* handle) {                                             \
+#define DESCRIPTOR(Kind)                                                                   \
+  API int cudnnCreate##Kind(Handle* handle) {                                              \
     return cudnn(__func__, [&] { *handle = publish(new Kind, "cuDNN " #Kind, nullptr); }); \
-  }                                                                                       \
-  API int cudnnDestroy##Kind(Handle handle) {                                             \
-    return cudnn(__func__, [&] { destroy(descriptor<Kind>(handle)); });                   \
+  }                                                                                        \
+  API int cudnnDestroy##Kind(Handle handle) {                                              \
+    return cudnn(__func__, [&] { destroy(descriptor<Kind>(handle)); });                    \
   }
 DESCRIPTOR(TensorDescriptor)
 DESCRIPTOR(FilterDescriptor)
@@ -105,25 +107,29 @@ API int cudnnSetTensorNdDescriptor(Handle handle, int type, int rank, const int*
   return cudnn(__func__, [&] {
     Array array = describe(type, rank, sizes);
     array.strides.assign(strides, strides + rank);
-    for (long stride : array.strides) require(stride > 0, CUDNN_BAD_PARAM, "a stride of %ld", stride);
+    for (long stride : array.strides)
+      require(stride > 0, CUDNN_BAD_PARAM, "a stride of %ld", stride);
     descriptor<TensorDescriptor>(handle).array = array;
   });
 }
 
-API int cudnnSetTensorNdDescriptorEx(Handle handle, int format, int type, int rank, const int* sizes) {
+API int cudnnSetTensorNdDescriptorEx(Handle handle, int format, int type, int rank,
+                                     const int* sizes) {
   return cudnn(__func__, [&] {
     descriptor<TensorDescriptor>(handle).array = packed(format, type, rank, sizes);
   });
 }
 
-API int cudnnSetFilterNdDescriptor(Handle handle, int type, int format, int rank, const int* sizes) {
+API int cudnnSetFilterNdDescriptor(Handle handle, int type, int format, int rank,
+                                   const int* sizes) {
   return cudnn(__func__, [&] {
     descriptor<FilterDescriptor>(handle).array = packed(format, type, rank, sizes);
   });
 }
 
-API int cudnnSetConvolutionNdDescriptor(Handle handle, int axes, const int* pads, const int* strides,
-                                        const int* dilations, int mode, int computeType) {
+API int cudnnSetConvolutionNdDescriptor(Handle handle, int axes, const int* pads,
+                                        const int* strides, const int* dilations, int mode,
+                                        int computeType) {
   return cudnn(__func__, [&] {
     require(computeType == DATA_FLOAT, CUDNN_NOT_SUPPORTED, "the stand-in computes in float only");
     require(axes > 0 && (mode == 0 || mode == 1), CUDNN_BAD_PARAM, "%d axes, mode %d", axes, mode);
@@ -132,8 +138,11 @@ API int cudnnSetConvolutionNdDescriptor(Handle handle, int axes, const int* pads
               "pad %d, stride %d, dilation %d", pads[i], strides[i], dilations[i]);
     }
     Window& window = descriptor<ConvolutionDescriptor>(handle).window;
-    window = {{pads, pads + axes}, {strides, strides + axes}, {dilations, dilations + axes},
-              window.groups, mode == 0};
+    window = {{pads, pads + axes},
+              {strides, strides + axes},
+              {dilations, dilations + axes},
+              window.groups,
+              mode == 0};
   });
 }
 
@@ -154,9 +163,11 @@ API int cudnnSetConvolutionMathType(Handle handle, int math) {
 API int cudnnGetConvolutionNdForwardOutputDim(Handle convolution, Handle x, Handle w, int rank,
                                               int* result) {
   return cudnn(__func__, [&] {
-    auto sizes = outputSizes(descriptor<ConvolutionDescriptor>(convolution).window,
-                             descriptor<TensorDescriptor>(x).array, descriptor<FilterDescriptor>(w).array);
-    require(size_t(rank) == sizes.size(), CUDNN_BAD_PARAM, "the output has %zu dimensions", sizes.size());
+    auto sizes =
+        outputSizes(descriptor<ConvolutionDescriptor>(convolution).window,
+                    descriptor<TensorDescriptor>(x).array, descriptor<FilterDescriptor>(w).array);
+    require(size_t(rank) == sizes.size(), CUDNN_BAD_PARAM, "the output has %zu dimensions",
+            sizes.size());
     std::copy(sizes.begin(), sizes.end(), result);
   });
 }

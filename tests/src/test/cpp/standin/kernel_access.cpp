@@ -35,10 +35,14 @@ void rejectAt(const SourceLocation& at, Status status, const char* what) {
 
 void forgetRecentAllocation() { recent = nullptr; }
 
-#define CHECKS(bytes)                                                       \
-  API void __tsan_read##bytes(Address at) { check(at, bytes, READ); }       \
+#define CHECKS(bytes)                                                 \
+  API void __tsan_read##bytes(Address at) { check(at, bytes, READ); } \
   API void __tsan_write##bytes(Address at) { check(at, bytes, WRITE); }
-CHECKS(1) CHECKS(2) CHECKS(4) CHECKS(8) CHECKS(16)
+CHECKS(1)
+CHECKS(2)
+CHECKS(4)
+CHECKS(8)
+CHECKS(16)
 
 API void __tsan_read_range(Address at, size_t bytes) { check(at, bytes, READ); }
 API void __tsan_write_range(Address at, size_t bytes) { check(at, bytes, WRITE); }

@@ -84,11 +84,13 @@ void upload(Address to, Address from, size_t bytes, Stream& stream, bool synchro
   if (stream.capture) return submit(stream, copy("an upload", to, from, bytes));
   long writes = pinned ? pinned->writes : 0;
   submit(stream, {"an upload", [=, sent = std::string((const char*)from, bytes)] {
-    const void* source = pinned ? touch(from, bytes, READ) : sent.data();
-    require(!pinned || pinned->writes != writes || !memcmp(source, sent.data(), bytes),
-            LAUNCH_FAILED, "the host changed pinned memory before the copy from it had run");
-    memcpy(touch(to, bytes, WRITE), source, bytes);
-  }});
+                    const void* source = pinned ? touch(from, bytes, READ) : sent.data();
+                    require(
+                        !pinned || pinned->writes != writes || !memcmp(source, sent.data(), bytes),
+                        LAUNCH_FAILED,
+                        "the host changed pinned memory before the copy from it had run");
+                    memcpy(touch(to, bytes, WRITE), source, bytes);
+                  }});
   if (pinned && synchronous) synchronize(stream.last);
 }
 
@@ -109,15 +111,15 @@ void fill(Address to, T value, size_t count, Handle stream) {
   if (count == 0) return;
   require(to % sizeof(T) == 0, INVALID_VALUE, "%#lx is not aligned to %zu", to, sizeof(T));
   requireOnDevice(to, count * sizeof(T));
-  submit(findStream(stream), {"a memset", [=] {
-    std::fill_n((T*)touch(to, count * sizeof(T), WRITE), count, value);
-  }});
+  submit(findStream(stream),
+         {"a memset", [=] { std::fill_n((T*)touch(to, count * sizeof(T), WRITE), count, value); }});
 }
 
 [[noreturn]] void race(Access access, Address offset, const char* verb, Stamp other) {
-  reject(LAUNCH_FAILED, "race: it %s byte %lu of an allocation, which %s %s on another stream, "
-         "and no event orders the two", access == WRITE ? "writes" : "reads", offset,
-         nameOf(other), verb);
+  reject(LAUNCH_FAILED,
+         "race: it %s byte %lu of an allocation, which %s %s on another stream, "
+         "and no event orders the two",
+         access == WRITE ? "writes" : "reads", offset, nameOf(other), verb);
 }
 
 }  // namespace

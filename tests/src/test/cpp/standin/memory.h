@@ -15,7 +15,9 @@ struct Allocation : Object {
 
   Allocation(size_t size, bool pinned);
   void release() override;
-  bool holds(Address at, size_t bytes) const { return at - base < size && bytes <= base + size - at; }
+  bool holds(Address at, size_t bytes) const {
+    return at - base < size && bytes <= base + size - at;
+  }
   void touch(Address, size_t bytes, Access);
 
  private:

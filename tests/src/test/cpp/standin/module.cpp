@@ -43,7 +43,8 @@ void* openSharedObject(const std::string& bytes) {
 void requireLaunchable(const Function& function, uint3 grid, uint3 block) {
   size_t threads = size_t(block.x) * block.y * block.z;
   require(threads > 0 && threads <= function.kernel->maxThreads && block.z <= 64, INVALID_VALUE,
-          "%s cannot have blocks of %u x %u x %u", function.name.c_str(), block.x, block.y, block.z);
+          "%s cannot have blocks of %u x %u x %u", function.name.c_str(), block.x, block.y,
+          block.z);
   require(grid.x && grid.y && grid.z && grid.x <= INT32_MAX && grid.y <= 65535 && grid.z <= 65535,
           INVALID_VALUE, "%s cannot have a grid of %u x %u x %u", function.name.c_str(), grid.x,
           grid.y, grid.z);
@@ -98,7 +99,8 @@ API int cuLaunchKernel(Handle handle, unsigned gridX, unsigned gridY, unsigned g
     Function& function = findHere<Function>(handle);
     require(!sharedBytes && !extra, NOT_SUPPORTED,
             "the stand-in has neither dynamic shared memory nor packed parameters");
-    Launch launch{function.kernel, function.layout, {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, {}};
+    Launch launch{
+        function.kernel, function.layout, {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, {}};
     requireLaunchable(function, launch.grid, launch.block);
     for (int i = 0; unsigned size = function.kernel->parameterSizes[i]; i++) {
       require(parameters && parameters[i], INVALID_VALUE, "%s lacks parameter %d",
@@ -106,8 +108,9 @@ API int cuLaunchKernel(Handle handle, unsigned gridX, unsigned gridY, unsigned g
       launch.arguments.emplace_back(parameters[i], size);
     }
     submit(findStream(stream), {function.name.c_str(), [=] {
-      require(lookUp(handle), LAUNCH_FAILED, "its module was unloaded before it ran");
-      runGrid(launch);
-    }});
+                                  require(lookUp(handle), LAUNCH_FAILED,
+                                          "its module was unloaded before it ran");
+                                  runGrid(launch);
+                                }});
   });
 }

@@ -52,7 +52,9 @@ struct Communicator : Object {
 std::map<std::string, World> worlds;
 
 int nccl(const char* name, Body body) { return call(name, NCCL_CUDA_ERROR, body); }
-Communicator& findCommunicator(Handle handle) { return find<Communicator>(handle, NCCL_INVALID_ARGUMENT); }
+Communicator& findCommunicator(Handle handle) {
+  return find<Communicator>(handle, NCCL_INVALID_ARGUMENT);
+}
 
 size_t widthOf(int type) {
   require(type == INT32 || type == INT64 || type == FLOAT32 || type == FLOAT64,
@@ -68,7 +70,9 @@ void reduce(const AllReduce& all, void* into) {
     const T* values = (const T*)all.given[rank].data();
     for (size_t i = 0; i < all.count; i++) {
       T a = result[i], b = values[i];
-      result[i] = all.operation == SUM ? a + b : all.operation == MAX ? std::max(a, b) : std::min(a, b);
+      result[i] = all.operation == SUM   ? a + b
+                  : all.operation == MAX ? std::max(a, b)
+                                         : std::min(a, b);
     }
   }
 }
@@ -102,9 +106,10 @@ std::shared_ptr<AllReduce> join(Communicator& self, size_t count, int type, int 
   auto all = slot;
   if (all->count != count || all->type != type || all->operation != operation) {
     world.error = NCCL_INVALID_USAGE.code;
-    reject(NCCL_INVALID_USAGE, "mismatched collective %ld: rank %d has count %zu, type %d and "
-           "operation %d, but another has %zu, %d and %d", self.issued, self.rank, count, type,
-           operation, all->count, all->type, all->operation);
+    reject(NCCL_INVALID_USAGE,
+           "mismatched collective %ld: rank %d has count %zu, type %d and "
+           "operation %d, but another has %zu, %d and %d",
+           self.issued, self.rank, count, type, operation, all->count, all->type, all->operation);
   }
   long turn = self.issued++;
   bool last = true;
@@ -222,8 +227,8 @@ API int ncclCommDestroy(Handle handle) {
   });
 }
 
-API int ncclAllReduce(Address from, Address to, size_t count, int type, int operation, Handle handle,
-                      Handle streamHandle) {
+API int ncclAllReduce(Address from, Address to, size_t count, int type, int operation,
+                      Handle handle, Handle streamHandle) {
   return nccl(__func__, [&] {
     Communicator* self = &findHere<Communicator>(handle, NCCL_INVALID_ARGUMENT);
     Stream& stream = findStream(streamHandle);
@@ -245,7 +250,9 @@ API int ncclAllReduce(Address from, Address to, size_t count, int type, int oper
       if (!hangs) all->given[self->rank].assign((const char*)touch(from, bytes, READ), bytes);
     };
     // A communicator runs its collectives in order, even from different streams.
-    auto inTurn = [=, previous = self->last] { return self->aborted || !previous || advance(*previous); };
+    auto inTurn = [=, previous = self->last] {
+      return self->aborted || !previous || advance(*previous);
+    };
     auto take = [=] { self->aborted ? scribble(to, bytes) : takeResult(*all, to, damaged); };
     auto complete = [=] { return self->aborted || allHaveGiven(*all); };
     all->givers[self->rank] = enqueue(stream, {"an all-reduce", give, inTurn});

@@ -17,7 +17,8 @@ namespace {
 float readNumber(Number type, Address at) {
   if (type == Number::FLOAT) return *(float*)at;
   uint16_t bits = *(uint16_t*)at;
-  return type == Number::HALF ? standin_from_half(bits) : std::bit_cast<float>(uint32_t(bits) << 16);
+  return type == Number::HALF ? standin_from_half(bits)
+                              : std::bit_cast<float>(uint32_t(bits) << 16);
 }
 
 void writeNumber(Number type, Address at, float x) {
@@ -92,7 +93,7 @@ void Array::blend(float alpha, const std::vector<float>& values, float beta) con
   });
 }
 
-[[gnu::optimize("O3")]]
-void addScaled(float* __restrict y, float a, const float* __restrict x, long count) {
+[[gnu::optimize("O3")]] void addScaled(float* __restrict y, float a, const float* __restrict x,
+                                       long count) {
   for (long i = 0; i < count; i++) y[i] += a * x[i];
 }

@@ -95,8 +95,9 @@ void parseOption(Program& program, const std::string& option, Options& options) 
     options.architecture = atoi(value.c_str() + value.find('_') + 1);
     if (std::count(ARCHITECTURES, std::end(ARCHITECTURES), options.architecture)) return;
   }
-  for (const char* harmless : {"std", "fmad", "ftz", "prec-div", "prec-sqrt", "lineinfo", "restrict",
-                               "default-device", "extra-device-vectorization", "minimal"}) {
+  for (const char* harmless :
+       {"std", "fmad", "ftz", "prec-div", "prec-sqrt", "lineinfo", "restrict", "default-device",
+        "extra-device-vectorization", "minimal"}) {
     if (name == harmless) return;
   }
   program.log = "nvrtc: error: invalid option " + option;
@@ -109,11 +110,13 @@ void compileTo(const std::string& target, Program& program, const Options& optio
   shell(program, home(), "mkdir -p " + quoted(work));
   for (auto& [name, text] : program.headers) writeFile(work + "/" + name, text);
   writeFile(work + "/program", "#line 1 \"" + program.name + "\"\n" + program.source);
-  shell(program, work, "g++ -E -xc++ -std=c++17 -nostdinc -I. -D__CUDACC__ -D__CUDACC_RTC__" +
-                           architecture + options.macros + " program -o expanded");
+  shell(program, work,
+        "g++ -E -xc++ -std=c++17 -nostdinc -I. -D__CUDACC__ -D__CUDACC_RTC__" + architecture +
+            options.macros + " program -o expanded");
   writeFile(work + "/host.cpp", translateForHost(readFile(work + "/expanded")));
-  shell(program, work, COMPILE + architecture + " -include ../../kernel.h host.cpp -o host.so" +
-                           " ../../libstandin.so -lm -lc -lgcc");
+  shell(program, work,
+        COMPILE + architecture + " -include ../../kernel.h host.cpp -o host.so" +
+            " ../../libstandin.so -lm -lc -lgcc");
   shell(program, work, "mv host.so " + quoted(target) + " && rm -r " + quoted(work));
 }
 
@@ -150,7 +153,9 @@ API int nvrtcVersion(int* major, int* minor) {
 }
 
 API int nvrtcGetNumSupportedArchs(int* count) { return *count = std::size(ARCHITECTURES), 0; }
-API int nvrtcGetSupportedArchs(int* to) { return memcpy(to, ARCHITECTURES, sizeof ARCHITECTURES), 0; }
+API int nvrtcGetSupportedArchs(int* to) {
+  return memcpy(to, ARCHITECTURES, sizeof ARCHITECTURES), 0;
+}
 
 API int nvrtcCreateProgram(Handle* handle, const char* source, const char* name, int headerCount,
                            const char** headers, const char** headerNames) {

@@ -148,7 +148,8 @@ bool advance(Task& task) {
     return false;
   }
   stream.advancing = true;
-  while (!task.done && runFirst(stream)) {}
+  while (!task.done && runFirst(stream)) {
+  }
   stream.advancing = false;
   return task.done;
 }
@@ -254,7 +255,9 @@ API int cuEventRecordWithFlags(Handle eventHandle, Handle streamHandle, unsigned
   });
 }
 
-API int cuEventRecord(Handle event, Handle stream) { return cuEventRecordWithFlags(event, stream, 0); }
+API int cuEventRecord(Handle event, Handle stream) {
+  return cuEventRecordWithFlags(event, stream, 0);
+}
 
 API int cuEventQuery(Handle handle) {
   return driver(__func__, [&] { query(recordedOutsideCapture(handle)); });

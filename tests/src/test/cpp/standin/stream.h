@@ -67,7 +67,9 @@ void synchronizeContext();
 // The task that is running, and what is known to have finished before it.
 extern Task* runningTask;
 extern Stamp finishedBefore[LANES];
-inline bool precedesRunningTask(Stamp stamp) { return stamp <= finishedBefore[stamp >> LANE_SHIFT]; }
+inline bool precedesRunningTask(Stamp stamp) {
+  return stamp <= finishedBefore[stamp >> LANE_SHIFT];
+}
 const char* nameOf(Stamp);
 
 // Guards a call that may wait for the whole device: an allocation, a module load, a new handle.
