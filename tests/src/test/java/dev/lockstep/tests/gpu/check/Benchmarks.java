@@ -54,7 +54,7 @@ final class Benchmarks {
             .command(
                 List.of("bench", "--json", "--device=cuda", "--replicas=1", "--precision=float32"),
                 workload.options(),
-                emulated ? List.of("--batch=2") : List.of())
+                emulated ? List.of("--batch=2", "--warm-up=0", "--seconds=0.01") : "--warm-up=8")
             .run();
     String finding = "%.0f samples/s".formatted(ours.number(RATE));
     if (peer) {
