@@ -152,3 +152,23 @@ abstract class Overflowing {
 
   @Loss Tensor loss = meanSquaredError(y, p);
 }
+
+/** Its middle layer fills a gradient bucket, so the first layer's is summed apart. */
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class TwoBuckets {
+  @Input(shape = 4)
+  Tensor x;
+
+  @Dense(units = 1024, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 1024, activation = TANH)
+  Tensor b;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}

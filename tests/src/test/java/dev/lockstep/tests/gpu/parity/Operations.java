@@ -66,7 +66,8 @@ public final class Operations {
             of("TallBatch", 1100, 4, 3),
             of("LargeImages", 5, 3, 33, 31, 3),
             of("Noisy", 9, 3, 6),
-            of("Smooth", 8, 8, 6, 6, 8));
+            of("Smooth", 8, 8, 6, 6, 8),
+            of("TwoBuckets", 2, 3, 4));
 
     /** Each epoch ends with a batch of one row, which leaves all devices but one with none. */
     private static Experiment of(String model, int batch, int classes, int... input) {

@@ -8,6 +8,7 @@ import dev.lockstep.tests.harness.Json;
 import dev.lockstep.tests.harness.Safetensors;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** All the numbers that a run gave, by name: weights, history, scores and predictions. */
@@ -27,6 +28,12 @@ public record Results(Map<String, Floats> arrays) {
     for (var score : Json.parse(json).properties()) {
       arrays.put("evaluated " + score.getKey(), Floats.of(i -> score.getValue().doubleValue(), 1));
     }
+  }
+
+  Results only(Set<String> names) {
+    Map<String, Floats> kept = new TreeMap<>(arrays);
+    kept.keySet().retainAll(names);
+    return new Results(kept);
   }
 
   public void assertCloseTo(Results expected, double tolerance) {
