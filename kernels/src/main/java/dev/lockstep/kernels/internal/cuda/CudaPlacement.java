@@ -1,0 +1,106 @@
+package dev.lockstep.kernels.internal.cuda;
+
+import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.cuda.driver.Format;
+import dev.lockstep.kernels.internal.cuda.machine.Card;
+import dev.lockstep.kernels.internal.cuda.machine.Survey;
+import dev.lockstep.kernels.internal.cuda.script.Station;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.replicas.Placement;
+import dev.lockstep.kernels.internal.replicas.Replicas;
+import dev.lockstep.kernels.internal.replicas.Request;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * One replica on each of some GPUs.
+ *
+ * @param narrow the format of products
+ * @param linked whether sums go through NCCL
+ */
+public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, List<String> notices)
+    implements Placement {
+  private static final int BLOCKS_PER_MULTIPROCESSOR = 8;
+  private static final int FIRST_WITH_BFLOAT16 = 80;
+
+  /** A convolution's workspace may take an eighth of a GPU: a rule that gives every run alike. */
+  private static final int WORKSPACE_DIVISOR = 8;
+
+  /**
+   * Takes the GPUs that a request asks for, of those that a survey found.
+   *
+   * @throws DeviceException if they cannot serve it
+   */
+  public static CudaPlacement of(Request request, Survey survey) {
+    List<Card> cards = survey.usable();
+    List<String> notices = new ArrayList<>(survey.defects());
+    if (request.replicas() > cards.size()) {
+      throw new DeviceException(
+          ("%s replicas need as many GPUs, and this machine offers %s; lower --replicas, check"
+                  + " CUDA_VISIBLE_DEVICES, or use --device cpu")
+              .formatted(request.replicas(), cards.size()));
+    }
+    int replicas = request.replicas() > 0 ? request.replicas() : cards.size();
+    Optional<String> noLink = replicas > 1 ? survey.whyNoLink() : Optional.empty();
+    if (noLink.isPresent() && request.replicas() > 1) {
+      throw new DeviceException(noLink.get());
+    } else if (noLink.isPresent()) {
+      notices.add("using one of " + replicas + " GPUs, since " + noLink.get());
+      replicas = 1;
+    }
+    List<Card> chosen = cards.subList(0, replicas);
+    return new CudaPlacement(chosen, narrow(request, chosen), replicas > 1, notices);
+  }
+
+  private static Format narrow(Request request, List<Card> cards) {
+    Format format =
+        switch (request.arithmetic()) {
+          case FLOAT32 -> Format.FLOAT32;
+          case MIXED_FLOAT16 -> Format.FLOAT16;
+          case MIXED_BFLOAT16 -> Format.BFLOAT16;
+        };
+    for (Card card : cards) {
+      if (format == Format.BFLOAT16 && card.capability() < FIRST_WITH_BFLOAT16) {
+        throw new DeviceException(
+            "bfloat16 needs compute capability 8.0, which %s lacks; use --precision mixed_float16"
+                .formatted(card));
+      }
+    }
+    return format;
+  }
+
+  /** The same GPUs with their sums going through NCCL, even if there is only one. */
+  public CudaPlacement withLink() {
+    return new CudaPlacement(cards, narrow, true, notices);
+  }
+
+  @Override
+  public int replicas() {
+    return cards.size();
+  }
+
+  @Override
+  public String description() {
+    String names = cards.stream().map(Card::name).distinct().collect(Collectors.joining(", "));
+    return "%s GPU%s (%s)%s"
+        .formatted(
+            cards.size(),
+            cards.size() == 1 ? "" : "s",
+            names,
+            narrow == Format.FLOAT32 ? "" : " in mixed " + narrow.name().toLowerCase(Locale.ROOT));
+  }
+
+  /** Unlike GPUs all get the weakest one's grids, so that they all round their updates alike. */
+  @Override
+  public Replicas open(Layout.Plan plan, long seed) {
+    int multiprocessors = cards.stream().mapToInt(Card::multiprocessors).min().orElseThrow();
+    long memory = cards.stream().mapToLong(Card::memory).min().orElseThrow();
+    Station.Settings settings =
+        new Station.Settings(
+            plan, narrow, multiprocessors * BLOCKS_PER_MULTIPROCESSOR, memory / WORKSPACE_DIVISOR);
+    return CudaReplicas.open(settings, seed, cards, linked);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.lockstep.kernels.internal.cuda;
+
+import dev.lockstep.kernels.internal.collective.Collective;
+import dev.lockstep.kernels.internal.cuda.driver.Context;
+import dev.lockstep.kernels.internal.cuda.script.Link;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.threads.Share;
+import java.io.File;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/** The first all-reduces, whose answers are known, so that a broken link is found at once. */
+final class Handshake {
+  /** NCCL moves short and long messages in different ways. */
+  private static final List<Integer> LENGTHS = List.of(256, 1 << 18);
+
+  private static final int PERIOD = 251;
+  private static final long ENOUGH_SHARED_MEMORY = 1L << 30;
+
+  private final long memory;
+
+  Handshake(Context context) {
+    memory = context.allocate((long) Collections.max(LENGTHS) * Float.BYTES, "the link's test");
+  }
+
+  void run(Link link, Ferry ferry, Share share) {
+    int sumOfRanks = share.parts() * (share.parts() + 1) / 2;
+    for (int length : LENGTHS) {
+      float[] values = pattern(length, share.index() + 1);
+      ferry.write(memory, values);
+      link.allReduce(Collective.Type.FLOAT, memory, length);
+      link.join();
+      ferry.read(memory, values, 0, length);
+      float[] expected = pattern(length, sumOfRanks);
+      int wrong = Arrays.mismatch(values, expected);
+      if (wrong >= 0) {
+        throw new DeviceException(
+            "the all-reduce gave %s where %s is right".formatted(values[wrong], expected[wrong]));
+      }
+    }
+  }
+
+  /** Small whole numbers, which add up exactly in any order. */
+  private static float[] pattern(int length, int factor) {
+    float[] values = new float[length];
+    for (int i = 0; i < length; i++) {
+      values[i] = (float) (factor * (i % PERIOD + 1));
+    }
+    return values;
+  }
+
+  /** What to try when the GPUs cannot reach each other. */
+  static String advice() {
+    String peers =
+        "Peer-to-peer transfers are the usual cause: try NCCL_P2P_DISABLE=1, and turn off PCIe ACS"
+            + " or the IOMMU; --replicas 1 needs no link";
+    long shared = new File("/dev/shm").getTotalSpace();
+    return shared == 0 || shared >= ENOUGH_SHARED_MEMORY
+        ? peers
+        : "%s. Also, /dev/shm has only %s MiB; give a container more with --shm-size=1g"
+            .formatted(peers, shared >> 20);
+  }
+}

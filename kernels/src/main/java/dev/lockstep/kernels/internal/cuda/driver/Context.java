@@ -1,0 +1,133 @@
+package dev.lockstep.kernels.internal.cuda.driver;
+
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import java.util.ArrayList;
+import java.util.List;
+import org.bytedeco.cuda.cudart.CUctx_st;
+import org.bytedeco.cuda.cudart.CUevent_st;
+import org.bytedeco.cuda.cudart.CUmod_st;
+import org.bytedeco.cuda.cudart.CUstream_st;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.javacpp.SizeTPointer;
+import static org.bytedeco.cuda.global.cudart.CUDA_ERROR_OUT_OF_MEMORY;
+import static org.bytedeco.cuda.global.cudart.CU_EVENT_DISABLE_TIMING;
+import static org.bytedeco.cuda.global.cudart.CU_STREAM_NON_BLOCKING;
+import static org.bytedeco.cuda.global.cudart.cuCtxGetStreamPriorityRange;
+import static org.bytedeco.cuda.global.cudart.cuCtxSetCurrent;
+import static org.bytedeco.cuda.global.cudart.cuDeviceGet;
+import static org.bytedeco.cuda.global.cudart.cuDevicePrimaryCtxRelease;
+import static org.bytedeco.cuda.global.cudart.cuDevicePrimaryCtxRetain;
+import static org.bytedeco.cuda.global.cudart.cuEventCreate;
+import static org.bytedeco.cuda.global.cudart.cuEventDestroy;
+import static org.bytedeco.cuda.global.cudart.cuMemAlloc;
+import static org.bytedeco.cuda.global.cudart.cuMemFree;
+import static org.bytedeco.cuda.global.cudart.cuMemFreeHost;
+import static org.bytedeco.cuda.global.cudart.cuMemGetInfo;
+import static org.bytedeco.cuda.global.cudart.cuMemHostAlloc;
+import static org.bytedeco.cuda.global.cudart.cuModuleLoadData;
+import static org.bytedeco.cuda.global.cudart.cuModuleUnload;
+import static org.bytedeco.cuda.global.cudart.cuStreamCreateWithPriority;
+import static org.bytedeco.cuda.global.cudart.cuStreamDestroy;
+import static org.bytedeco.cuda.global.cudart.cuStreamSynchronize;
+
+/** A GPU's primary context, current on the thread that opens it, and all that is made in it. */
+public final class Context implements AutoCloseable {
+  private static final int MIB = 1 << 20;
+
+  private final Resources resources = new Resources();
+  private final List<Queue> queues = new ArrayList<>();
+
+  public void open(int ordinal) {
+    int[] device = new int[1];
+    CUctx_st context = new CUctx_st();
+    Status.check(cuDeviceGet(device, ordinal), "find the GPU");
+    Status.check(
+        cuDevicePrimaryCtxRetain(context, device[0]),
+        "open the GPU, which another process may have filled or locked");
+    resources.add(() -> cuDevicePrimaryCtxRelease(device[0]));
+    Status.check(cuCtxSetCurrent(context), "select the GPU");
+  }
+
+  public Resources resources() {
+    return resources;
+  }
+
+  /** The kernels of an urgent queue overtake others that are waiting for room on the GPU. */
+  public Queue queue(boolean urgent) {
+    int[] least = new int[1];
+    int[] greatest = new int[1];
+    CUstream_st stream = new CUstream_st();
+    Status.check(cuCtxGetStreamPriorityRange(least, greatest), "list the stream priorities");
+    Status.check(
+        cuStreamCreateWithPriority(stream, CU_STREAM_NON_BLOCKING, urgent ? greatest[0] : least[0]),
+        "create a stream");
+    resources.add(() -> cuStreamDestroy(stream));
+    Queue queue = new Queue(stream);
+    queues.add(queue);
+    return queue;
+  }
+
+  public Event event() {
+    CUevent_st event = new CUevent_st();
+    Status.check(cuEventCreate(event, CU_EVENT_DISABLE_TIMING), "create an event");
+    resources.add(() -> cuEventDestroy(event));
+    return new Event(event);
+  }
+
+  /** Device memory with arbitrary content, from a multiple of 256 bytes. */
+  public long allocate(long bytes, String purpose) {
+    long[] address = new long[1];
+    int status = cuMemAlloc(address, Math.max(bytes, 1));
+    if (status == CUDA_ERROR_OUT_OF_MEMORY) {
+      throw tooLittleMemory(bytes, purpose);
+    }
+    Status.check(status, "allocate memory for " + purpose);
+    resources.add(() -> cuMemFree(address[0]));
+    return address[0];
+  }
+
+  private static DeviceException tooLittleMemory(long bytes, String purpose) {
+    try (SizeTPointer free = new SizeTPointer(1);
+        SizeTPointer total = new SizeTPointer(1)) {
+      Status.check(cuMemGetInfo(free, total), "measure the free memory");
+      return new DeviceException(
+          ("too little GPU memory: %s MiB are needed for %s, and %s of %s MiB are free; lower the"
+                  + " batch size or the model's sizes, use more GPUs, or stop other programs on it")
+              .formatted(mebibytes(bytes), purpose, free.get() / MIB, total.get() / MIB));
+    }
+  }
+
+  /** Host memory that the GPU can copy while it computes. */
+  public Pinned pin(long bytes) {
+    Pointer memory = new Pointer();
+    Status.check(
+        cuMemHostAlloc(memory, bytes, 0),
+        "pin " + mebibytes(bytes) + " MiB of host memory, which a smaller batch would reduce");
+    resources.add(() -> cuMemFreeHost(memory));
+    return new Pinned(memory);
+  }
+
+  public Cubin load(byte[] image) {
+    CUmod_st module = new CUmod_st();
+    try (BytePointer bytes = new BytePointer(image)) {
+      Status.check(cuModuleLoadData(module, bytes), "load the compiled kernels");
+    }
+    resources.add(() -> cuModuleUnload(module));
+    return new Cubin(module);
+  }
+
+  private static long mebibytes(long bytes) {
+    return (bytes + MIB - 1) / MIB;
+  }
+
+  /** Lets whatever is in line finish, whether or not it fails, so that its memory may be freed. */
+  public void settle() {
+    queues.forEach(queue -> cuStreamSynchronize(queue.stream()));
+  }
+
+  @Override
+  public void close() {
+    resources.close();
+  }
+}

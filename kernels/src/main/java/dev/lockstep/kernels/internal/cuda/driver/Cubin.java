@@ -1,0 +1,49 @@
+package dev.lockstep.kernels.internal.cuda.driver;
+
+import java.util.Arrays;
+import java.util.List;
+import org.bytedeco.cuda.cudart.CUfunc_st;
+import org.bytedeco.cuda.cudart.CUmod_st;
+import org.bytedeco.javacpp.LongPointer;
+import static org.bytedeco.cuda.global.cudart.cuLaunchKernel;
+import static org.bytedeco.cuda.global.cudart.cuModuleGetFunction;
+
+/** Compiled kernels that are loaded into a context. */
+public record Cubin(CUmod_st module) {
+  /** The driver loads a kernel's code at this point, which may allocate. */
+  public Entry entry(String name) {
+    CUfunc_st function = new CUfunc_st();
+    Status.check(cuModuleGetFunction(function, module, name), "load the kernel " + name);
+    return new Entry(name, function);
+  }
+
+  /** A kernel. */
+  public record Entry(String name, CUfunc_st function) {
+    /** Each argument is a run of 64-bit words; a float is the low half of one. */
+    public void launch(Queue queue, Blocks blocks, List<long[]> arguments) {
+      long[] words = arguments.stream().flatMapToLong(Arrays::stream).toArray();
+      try (LongPointer values = new LongPointer(words);
+          LongPointer pointers = new LongPointer((long) arguments.size())) {
+        long next = values.address();
+        for (int i = 0; i < arguments.size(); i++) {
+          pointers.put(i, next);
+          next += (long) arguments.get(i).length * Long.BYTES;
+        }
+        Status.check(
+            cuLaunchKernel(
+                function,
+                blocks.across(),
+                blocks.down(),
+                1,
+                blocks.lanes(),
+                blocks.height(),
+                1,
+                0,
+                queue.stream(),
+                pointers,
+                null),
+            "launch the kernel " + name);
+      }
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package dev.lockstep.kernels.internal.cuda.driver;
+
+import org.bytedeco.cuda.cudart.CUevent_st;
+import static org.bytedeco.cuda.global.cudart.CUDA_ERROR_NOT_READY;
+import static org.bytedeco.cuda.global.cudart.cuEventQuery;
+
+/** A point in a queue. One that was never marked is complete. */
+public record Event(CUevent_st handle) {
+  /** Polls, since a blocking wait could not end when a peer fails. The watch throws to give up. */
+  public void await(Runnable watch) {
+    long start = System.nanoTime();
+    while (!isComplete()) {
+      watch.run();
+      Patience.pause(start);
+    }
+  }
+
+  private boolean isComplete() {
+    int status = cuEventQuery(handle);
+    if (status == CUDA_ERROR_NOT_READY) {
+      return false;
+    }
+    Status.check(status, "finish its work");
+    return true;
+  }
+}

@@ -1,0 +1,40 @@
+package dev.lockstep.kernels.internal.cuda.driver;
+
+import org.bytedeco.javacpp.FloatPointer;
+import org.bytedeco.javacpp.LongPointer;
+import org.bytedeco.javacpp.Pointer;
+
+/** Page-locked host memory. Touch it only while no copy of it is in line. */
+public final class Pinned {
+  private final long address;
+  private final FloatPointer floats;
+  private final LongPointer words;
+
+  Pinned(Pointer memory) {
+    this.address = memory.address();
+    this.floats = new FloatPointer(memory);
+    this.words = new LongPointer(memory);
+  }
+
+  long address() {
+    return address;
+  }
+
+  /** Copies {@code count} floats from an array to the float at {@code index}. */
+  public void write(long index, float[] from, int at, int count) {
+    floats.position(index).put(from, at, count);
+  }
+
+  public void read(long index, float[] into, int at, int count) {
+    floats.position(index).get(into, at, count);
+  }
+
+  /** The 64-bit word at {@code index}. */
+  public long word(long index) {
+    return words.get(index);
+  }
+
+  public void setWord(long index, long value) {
+    words.put(index, value);
+  }
+}

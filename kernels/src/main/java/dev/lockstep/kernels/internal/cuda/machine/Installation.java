@@ -1,0 +1,94 @@
+package dev.lockstep.kernels.internal.cuda.machine;
+
+import com.sun.jna.NativeLibrary;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The libraries of this machine. Each is loaded by its path, where its binding then finds it. */
+public final class Installation {
+  /** A library that is ready for use. */
+  public record Found(Path path, String version) {}
+
+  private static final Path DRIVER_DEVICE = Path.of("/dev/nvidiactl");
+
+  private final SearchPath search = SearchPath.of(System.getenv());
+  private final Map<Library, Found> found = new EnumMap<>(Library.class);
+
+  /** Whether there is any sign of a driver. Asking loads nothing. */
+  public boolean hasDriver() {
+    return search.find(Library.DRIVER.file()).isPresent() || Files.exists(DRIVER_DEVICE);
+  }
+
+  /**
+   * Loads a library, and checks its version before any call that an old one would lack.
+   *
+   * @throws DeviceException if it is missing, damaged or too old
+   */
+  public Found require(Library library) {
+    Found known = found.get(library);
+    if (known == null) {
+      Path path = load(library);
+      try {
+        if (library == Library.DRIVER) {
+          load(Library.RUNTIME); // The driver's binding links to it.
+        }
+        known = new Found(path, Versions.checked(library, path));
+      } catch (LinkageError e) {
+        throw unloadable(library, path, e);
+      }
+      found.put(library, known);
+    }
+    return known;
+  }
+
+  private Path load(Library library) {
+    Optional<Path> path = search.find(library.file());
+    if (path.isEmpty()) {
+      return loadFromSystem(library);
+    }
+    try {
+      for (String glob : library.companions()) {
+        SearchPath.children(path.get().resolve("..").normalize(), glob)
+            .forEach(companion -> System.load(companion.toString()));
+      }
+      System.load(path.get().toString());
+      return path.get();
+    } catch (LinkageError e) {
+      throw unloadable(library, path.get(), e);
+    }
+  }
+
+  /** The system's loader may know a folder that the search does not. */
+  private Path loadFromSystem(Library library) {
+    try {
+      if (hasDriver()) {
+        Held.LIBRARIES.add(NativeLibrary.getInstance(library.file()));
+        return Path.of(library.file());
+      }
+    } catch (LinkageError notThereEither) {
+      // Reported below.
+    }
+    throw new DeviceException(
+        "%s (%s) was not found; %s. It was sought in %s"
+            .formatted(library.title(), library.file(), library.remedy(), search.folders()));
+  }
+
+  private static DeviceException unloadable(Library library, Path path, LinkageError cause) {
+    return new DeviceException(
+        "%s cannot be loaded from %s (%s); %s"
+            .formatted(library.title(), path, cause.getMessage(), library.remedy()),
+        cause);
+  }
+
+  /** JNA unloads a library that nobody refers to. */
+  private static final class Held {
+    static final Set<NativeLibrary> LIBRARIES = Collections.synchronizedSet(new HashSet<>());
+  }
+}

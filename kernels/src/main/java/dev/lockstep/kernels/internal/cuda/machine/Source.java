@@ -1,0 +1,38 @@
+package dev.lockstep.kernels.internal.cuda.machine;
+
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A CUDA resource, and the headers beside it that it includes. */
+public record Source(String name, String text, Map<String, String> headers) {
+  private static final Pattern INCLUDE = Pattern.compile("^#include \"(.+)\"$", Pattern.MULTILINE);
+
+  /** Reads a resource of the package of {@code neighbour}. */
+  public static Source beside(Class<?> neighbour, String name) {
+    String text = read(neighbour, name);
+    Map<String, String> headers = new LinkedHashMap<>();
+    INCLUDE
+        .matcher(text)
+        .results()
+        .forEach(include -> headers.put(include.group(1), read(neighbour, include.group(1))));
+    return new Source(name, text, headers);
+  }
+
+  private static String read(Class<?> neighbour, String name) {
+    try (InputStream in = neighbour.getResourceAsStream(name)) {
+      if (in == null) {
+        throw new DeviceException(
+            "the resource %s is missing beside %s; keep the .cu and .cuh files in the jar"
+                .formatted(name, neighbour.getName()));
+      }
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new DeviceException("cannot read the resource " + name + ": " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.lockstep.kernels.internal.cuda.script;
+
+import dev.lockstep.kernels.internal.collective.Collective;
+
+/** One line of a script. */
+sealed interface Command {
+  /**
+   * Puts work in line on the compute queue.
+   *
+   * @param isLazy whether it calls a library that sets itself up when it first meets a shape
+   */
+  record Work(Runnable enqueue, boolean isLazy) implements Command {}
+
+  /** Starts a sum over the replicas, beside the work that follows. */
+  record AllReduce(Collective.Type type, long address, long count) implements Command {}
+
+  /** Makes the work that follows wait for every sum so far. */
+  record Join() implements Command {}
+}

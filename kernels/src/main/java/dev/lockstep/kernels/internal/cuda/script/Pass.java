@@ -1,0 +1,9 @@
+package dev.lockstep.kernels.internal.cuda.script;
+
+
+/** The methods of a step. */
+public enum Pass {
+  TRAIN,
+  EVALUATE,
+  PREDICT
+}

@@ -1,0 +1,63 @@
+package dev.lockstep.kernels.internal.cuda.script;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.kernels.internal.cuda.driver.Queue;
+import dev.lockstep.kernels.internal.cuda.driver.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pass over one row count, ready to be put in line. The all-reduces stay between its graphs,
+ * because capturing them can deadlock a process that has several GPUs.
+ */
+public final class Replay implements AutoCloseable {
+  private final Resources resources = new Resources();
+  private final List<Runnable> parts = new ArrayList<>();
+
+  /** Allocates and loads, so no replica may have a sum under way. It changes no weight. */
+  public void prepare(Station station, Pass pass, int rows, @Nullable Link link) {
+    List<Operation> operations =
+        new Recorder(rows, station.ledger().scales()).record(station.settings.plan().step(), pass);
+    List<Buffer> outputs = pass == Pass.PREDICT ? station.layout().outputs() : List.of();
+    Script script =
+        new Script(station, rows, Narrowing.of(operations, outputs), link != null, resources);
+    List<Command.Work> run = new ArrayList<>();
+    for (Command command : script.write(operations)) {
+      if (command instanceof Command.Work work) {
+        run.add(work);
+      } else {
+        capture(station.compute(), run);
+        parts.add(between(command, Objects.requireNonNull(link)));
+      }
+    }
+    capture(station.compute(), run);
+  }
+
+  private static Runnable between(Command command, Link link) {
+    return command instanceof Command.AllReduce sum
+        ? () -> link.allReduce(sum.type(), sum.address(), sum.count())
+        : link::join;
+  }
+
+  /** A library may not set itself up during a capture, so each of its calls is first made once. */
+  private void capture(Queue queue, List<Command.Work> run) {
+    if (!run.isEmpty()) {
+      run.stream().filter(Command.Work::isLazy).forEach(work -> work.enqueue().run());
+      parts.add(queue.capture(() -> run.forEach(work -> work.enqueue().run()), resources));
+      run.clear();
+    }
+  }
+
+  public void run() {
+    for (int i = 0; i < parts.size(); i++) {
+      parts.get(i).run();
+    }
+  }
+
+  @Override
+  public void close() {
+    resources.close();
+  }
+}

@@ -1,0 +1,299 @@
+// The operations between a model's fused kernels that are not left to cuBLAS and cuDNN.
+#include "tensors.cuh"
+
+// Spreads `count` tasks over a one-dimensional grid.
+#define FOR_EACH(task, count)                                              \
+  for (Index task = (Index)blockIdx.x * THREADS + threadIdx.x; task < (count); \
+       task += (Index)gridDim.x * THREADS)
+
+// Copies.
+
+KERNEL convert(Tensor from, Tensor to, Index count) {
+  FOR_EACH(quad, (count + 3) / 4) {
+    int n = at_most_four(count - 4 * quad);
+    to.store(4 * quad, n, from.load(4 * quad, n));
+  }
+}
+
+// For each axis of a dense target, outermost first: its size, and where it lies in the source.
+struct View {
+  struct { Index size, shift, source_size, source_stride; } axes[5];
+};
+
+// Transposes, pads with zeros and crops.
+KERNEL rearrange(Tensor from, Tensor to, Index count, View view) {
+  FOR_EACH(element, count) {
+    unsigned rest = (unsigned)element;
+    Index source = 0;
+    bool inside = true;
+    UNROLLED for (int axis = 4; axis >= 0; axis--) {
+      Index at = (Index)(rest % (unsigned)view.axes[axis].size) + view.axes[axis].shift;
+      rest /= (unsigned)view.axes[axis].size;
+      inside &= at >= 0 && at < view.axes[axis].source_size;
+      source += at * view.axes[axis].source_stride;
+    }
+    to.set(element, inside ? from.get(source) : 0.0f);
+  }
+}
+
+// Some columns of a matrix whose rows are `stride` long.
+struct Columns {
+  Index first, stride;
+};
+
+KERNEL copy_columns(Tensor from, Columns source, Tensor to, Columns target, Index rows, Index width) {
+  Index quads = (width + 3) / 4;
+  FOR_EACH(task, rows * quads) {
+    Index row = task / quads, column = (task - row * quads) * 4;
+    int n = at_most_four(width - column);
+    to.store(row * target.stride + target.first + column, n,
+             from.load(row * source.stride + source.first + column, n));
+  }
+}
+
+// Reductions of [outer, repeat, inner] to [outer, parts, inner]. A block takes a strip of columns.
+
+struct Span {
+  Index outer, repeat, inner, parts;
+};
+
+template <class Reduction>
+DEVICE void reduce(Tensor from, Tensor to, Span span) {
+  Index strips = (span.inner + 4 * blockDim.x - 1) / (4 * blockDim.x);
+  for (Index task = blockIdx.x; task < span.outer * span.parts * strips; task += gridDim.x) {
+    Index result = task / strips, column = (task % strips * blockDim.x + threadIdx.x) * 4;
+    Index group = result / span.parts, part = result % span.parts;
+    int n = at_most_four(span.inner - column);
+    Quad total;
+    UNROLLED for (int i = 0; i < 4; i++) total[i] = Reduction::start();
+    for (Index row = part * blockDim.y + threadIdx.y; n > 0 && row < span.repeat;
+         row += span.parts * blockDim.y) {
+      Quad quad = from.load((group * span.repeat + row) * span.inner + column, n);
+      UNROLLED for (int i = 0; i < 4; i++) total[i] = Reduction::of(total[i], quad[i]);
+    }
+    total = down_columns<Reduction>(total);
+    if (threadIdx.y == 0) to.store(result * span.inner + column, n, total);
+  }
+}
+
+KERNEL reduce_sum(Tensor from, Tensor to, Span span) { reduce<Add>(from, to, span); }
+KERNEL reduce_max(Tensor from, Tensor to, Span span) { reduce<Max>(from, to, span); }
+
+// Pools over three axes. Gradients are gathered, not scattered, so their sums have a fixed order.
+
+struct Range {
+  int from, to;
+};
+
+struct Axis {
+  Index input, output, size, stride, padding;
+
+  // The inputs that an output reads.
+  DEVICE Range reads(int at) const {
+    int start = at * (int)stride - (int)padding;
+    return {max(start, 0), min(start + (int)size, (int)input)};
+  }
+
+  // The outputs that read an input.
+  DEVICE Range readers(int at) const {
+    int padded = at + (int)padding;
+    return {padded < size ? 0 : (padded - (int)size) / (int)stride + 1,
+            min(padded / (int)stride + 1, (int)output)};
+  }
+};
+
+struct Window {
+  Index examples, channels;
+  Axis z, y, x;
+};
+
+// Up to four channels at one position of a window's input, or of its output.
+struct Place {
+  int example, z, y, x, channel, count;
+};
+
+struct Volume {
+  int examples, depth, height, width, channels;
+
+  DEVICE int quads() const { return (channels + 3) / 4; }
+  DEVICE Index tasks() const { return (Index)examples * depth * height * width * quads(); }
+  DEVICE int position(int z, int y, int x) const { return (z * height + y) * width + x; }
+
+  DEVICE Place place(Index task) const {
+    int cell = (int)task / quads(), channel = (int)task % quads() * 4;
+    int line = cell / width, plane = line / height;
+    return {plane / depth, plane % depth, line % height, cell % width, channel,
+            at_most_four(channels - channel)};
+  }
+
+  DEVICE Index index(Place at, int z, int y, int x) const {
+    return ((Index)at.example * depth * height * width + position(z, y, x)) * channels + at.channel;
+  }
+
+  DEVICE Index index(Place at) const { return index(at, at.z, at.y, at.x); }
+};
+
+DEVICE Volume input_of(const Window& w) {
+  return {(int)w.examples, (int)w.z.input, (int)w.y.input, (int)w.x.input, (int)w.channels};
+}
+
+DEVICE Volume output_of(const Window& w) {
+  return {(int)w.examples, (int)w.z.output, (int)w.y.output, (int)w.x.output, (int)w.channels};
+}
+
+DEVICE float cells_read(const Window& w, int z, int y, int x) {
+  Range zs = w.z.reads(z), ys = w.y.reads(y), xs = w.x.reads(x);
+  return (float)((zs.to - zs.from) * (ys.to - ys.from) * (xs.to - xs.from));
+}
+
+// Loops z, y and x over what a place `reads`, or over its `readers`.
+#define FOR_WINDOW(window, relation, at)                                   \
+  Range zs = window.z.relation(at.z), ys = window.y.relation(at.y),        \
+        xs = window.x.relation(at.x);                                      \
+  for (int z = zs.from; z < zs.to; z++)                                    \
+    for (int y = ys.from; y < ys.to; y++)                                  \
+      for (int x = xs.from; x < xs.to; x++)
+
+// The winners, if any are wanted, hold the bits of each first maximum's position in its example.
+KERNEL max_pool(Window window, Tensor input, Tensor output, Tensor winners) {
+  Volume in = input_of(window), out = output_of(window);
+  FOR_EACH(task, out.tasks()) {
+    Place at = out.place(task);
+    Quad best = {}, winner = {};
+    bool first = true;
+    FOR_WINDOW(window, reads, at) {
+      Quad quad = input.load(in.index(at, z, y, x), at.count);
+      UNROLLED for (int i = 0; i < 4; i++) {
+        if (first || quad[i] > best[i] || quad[i] != quad[i]) {
+          best[i] = quad[i];
+          winner[i] = __int_as_float(in.position(z, y, x));
+        }
+      }
+      first = false;
+    }
+    output.store(out.index(at), at.count, best);
+    if (winners.data) winners.store(out.index(at), at.count, winner);
+  }
+}
+
+KERNEL max_pool_to_input(Window window, Tensor output_gradient, Tensor winners, Tensor gradient) {
+  Volume in = input_of(window), out = output_of(window);
+  FOR_EACH(task, in.tasks()) {
+    Place at = in.place(task);
+    Quad total = {};
+    FOR_WINDOW(window, readers, at) {
+      Quad quad = output_gradient.load(out.index(at, z, y, x), at.count);
+      Quad winner = winners.load(out.index(at, z, y, x), at.count);
+      UNROLLED for (int i = 0; i < 4; i++) {
+        if (__float_as_int(winner[i]) == in.position(at.z, at.y, at.x)) total[i] += quad[i];
+      }
+    }
+    gradient.store(in.index(at), at.count, total);
+  }
+}
+
+KERNEL average_pool(Window window, Tensor input, Tensor output) {
+  Volume in = input_of(window), out = output_of(window);
+  FOR_EACH(task, out.tasks()) {
+    Place at = out.place(task);
+    Quad total = {};
+    FOR_WINDOW(window, reads, at) {
+      Quad quad = input.load(in.index(at, z, y, x), at.count);
+      UNROLLED for (int i = 0; i < 4; i++) total[i] += quad[i];
+    }
+    float cells = cells_read(window, at.z, at.y, at.x);
+    UNROLLED for (int i = 0; i < 4; i++) total[i] /= cells;
+    output.store(out.index(at), at.count, total);
+  }
+}
+
+KERNEL average_pool_to_input(Window window, Tensor output_gradient, Tensor gradient) {
+  Volume in = input_of(window), out = output_of(window);
+  FOR_EACH(task, in.tasks()) {
+    Place at = in.place(task);
+    Quad total = {};
+    FOR_WINDOW(window, readers, at) {
+      Quad quad = output_gradient.load(out.index(at, z, y, x), at.count);
+      float cells = cells_read(window, z, y, x);
+      UNROLLED for (int i = 0; i < 4; i++) total[i] += quad[i] / cells;
+    }
+    gradient.store(in.index(at), at.count, total);
+  }
+}
+
+// The ledger: a step's tallies, and whether the step counts. Each replica decides alone, but from
+// values that were summed over all of them, so they all decide alike.
+
+constexpr int LOSS_SCALE_INTERVAL = 2000;
+constexpr float SMALLEST_LOSS_SCALE = 1.0f / (1 << 24);
+constexpr float LARGEST_LOSS_SCALE = 1.0f * (1ull << 48);
+
+struct Ledger {
+  Step* step;
+  double* parts;  // [count, blocks]: what each block of the fused kernels has added
+  double* tallies;
+  double* totals;
+  Index count, blocks;
+};
+
+// One block for each tally.
+KERNEL sum_tallies(Ledger ledger) {
+  double* parts = ledger.parts + blockIdx.x * ledger.blocks;
+  double total = 0;
+  for (Index part = threadIdx.x; part < ledger.blocks; part += THREADS) {
+    total += parts[part];
+    parts[part] = 0;
+  }
+  total = across<Add>(THREADS, total);
+  if (threadIdx.x == 0) ledger.tallies[blockIdx.x] = total;
+}
+
+// Looks for a gradient that is not finite, and can undo the loss scale in the same pass.
+KERNEL inspect(Step* step, Tensor gradients, Index count, Index unscales) {
+  float factor = 1.0f / step->loss_scale;
+  bool finite = true;
+  FOR_EACH(task, (count + 3) / 4) {
+    int n = at_most_four(count - 4 * task);
+    Quad quad = gradients.load(4 * task, n);
+    UNROLLED for (int i = 0; i < 4; i++) {
+      if (unscales) quad[i] *= factor;
+      finite &= isfinite(quad[i]);
+    }
+    if (unscales) gradients.store(4 * task, n, quad);
+  }
+  if (!finite) atomicOr(&step->faulty, 1);
+}
+
+DEVICE void add_to_totals(Ledger ledger) {
+  if (ledger.step->failure) return;
+  for (Index tally = 0; tally < ledger.count; tally++) ledger.totals[tally] += ledger.tallies[tally];
+}
+
+KERNEL post(Ledger ledger) {
+  if (threadIdx.x == 0) add_to_totals(ledger);
+}
+
+DEVICE void adjust_loss_scale(Step* step) {
+  if (step->faulty) {
+    step->loss_scale *= 0.5f;
+    step->streak = 0;
+  } else if (++step->streak == LOSS_SCALE_INTERVAL) {
+    step->loss_scale = fminf(2.0f * step->loss_scale, LARGEST_LOSS_SCALE);
+    step->streak = 0;
+  }
+}
+
+// A gradient that overflowed is forgiven while a smaller scale may cure it. A loss never is.
+KERNEL judge(Ledger ledger, Index scales) {
+  if (threadIdx.x != 0) return;
+  Step* step = ledger.step;
+  bool diverged = step->faulty && !(scales && step->loss_scale > SMALLEST_LOSS_SCALE);
+  for (Index tally = 0; tally < ledger.count; tally++) diverged |= !isfinite(ledger.tallies[tally]);
+  if (diverged && !step->failure) step->failure = step->number + 1;
+  if (scales && !step->failure) adjust_loss_scale(step);
+  step->cancelled = step->failure || step->faulty;
+  step->faulty = 0;
+  step->updates = step->applied;
+  step->applied += !step->cancelled;
+  add_to_totals(ledger);
+}

@@ -1,0 +1,199 @@
+package dev.lockstep.processor.internal.cuda;
+
+import dev.lockstep.processor.internal.fusion.Kernel;
+import dev.lockstep.processor.internal.fusion.Kernel.Effect;
+import dev.lockstep.processor.internal.fusion.Kernel.Level;
+import dev.lockstep.processor.internal.fusion.Kernel.Sink;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.program.NodeNames;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * Writes one kernel. A row is swept once for each round of its reductions, and a last time for the
+ * sinks. Each sweep computes its elements afresh, from the cache, so a row may have any length; and
+ * only the last one stores, so a result may overwrite an operand.
+ */
+final class KernelWriter {
+  private static final int LINE = 100;
+
+  private final Kernel kernel;
+  private final Signature signature;
+  private final List<Kernel.Value> values;
+  private final Variables variables;
+  private final Code code = new Code();
+
+  /** How many sweeps must be over before each value is known. */
+  private final int[] rounds;
+
+  KernelWriter(Kernel kernel, NodeNames nodeNames, Signature signature) {
+    this.kernel = kernel;
+    this.signature = signature;
+    this.values = kernel.values();
+    this.variables = new Variables(kernel, nodeNames, signature);
+    this.rounds = new int[values.size()];
+    for (int value = 0; value < values.size(); value++) {
+      int latest = operands(value).stream().mapToInt(operand -> rounds[operand]).max().orElse(0);
+      rounds[value] = latest + (isReduction(value) ? 1 : 0);
+    }
+  }
+
+  String write() {
+    header();
+    code.line("if (grid.is_cancelled()) return;");
+    define(values(value -> level(value) == Level.UNIFORM));
+    List<Integer> sums = sinks(sink -> sink.effect() != Effect.STORE);
+    for (int sum : sums) {
+      String type = sink(sum).effect() == Effect.TALLY ? "Tally" : "Sum";
+      code.line("%s %s(%s);", type, variables.name(sum), variables.given(sum));
+    }
+    code.line("for (Row row(grid); row.remains(); row.next()) {");
+    IntStream.rangeClosed(0, IntStream.of(rounds).max().orElse(0)).forEach(this::round);
+    elementSinks();
+    rowSinks();
+    code.line("}");
+    sums.forEach(sum -> code.line("%s.finish(grid);", variables.name(sum)));
+    code.line("}");
+    return code.toString();
+  }
+
+  private void header() {
+    StringBuilder text = new StringBuilder("KERNEL " + signature.name() + "(");
+    for (String parameter : variables.parameters()) {
+      if (text.length() - text.lastIndexOf("\n") + parameter.length() + 4 > LINE) {
+        text.append("\n    ");
+      }
+      text.append(parameter).append(", ");
+    }
+    code.line("%s) {", text.substring(0, text.length() - 2).replace(" \n", "\n"));
+  }
+
+  /** The row values that become known with one sweep; round 0 needs none. */
+  private void round(int round) {
+    List<Integer> reductions = values(value -> isReduction(value) && rounds[value] == round);
+    if (!reductions.isEmpty()) {
+      reduce(reductions);
+    }
+    define(
+        values(
+            value -> level(value) == Level.ROW && !isReduction(value) && rounds[value] == round));
+  }
+
+  private void reduce(List<Integer> reductions) {
+    for (int value : reductions) {
+      code.line("float %s = %s::start();", variables.name(value), reduction(value));
+    }
+    openSweep(reductions.stream().map(value -> operands(value).get(0)).toList(), List.of());
+    for (int value : reductions) {
+      code.line(
+          "if (i < cell.count) %1$s = %2$s::of(%1$s, %3$s);",
+          variables.name(value), reduction(value), variables.use(operands(value).get(0)));
+    }
+    code.line("}");
+    code.line("}");
+    for (int value : reductions) {
+      code.line("%1$s = row.reduce<%2$s>(%1$s);", variables.name(value), reduction(value));
+    }
+  }
+
+  private void elementSinks() {
+    List<Integer> sinks = sinks(sink -> sink.level() != Level.ROW);
+    if (sinks.isEmpty()) {
+      return;
+    }
+    Map<Integer, String> quads = new LinkedHashMap<>();
+    for (int sink : sinks) {
+      quads.computeIfAbsent(sink(sink).value(), value -> variables.another(sink, "quad"));
+    }
+    openSweep(List.copyOf(quads.keySet()), List.copyOf(quads.values()));
+    quads.forEach((value, quad) -> code.line("%s[i] = %s;", quad, variables.use(value)));
+    code.line("}");
+    sinks.forEach(sink -> send(sink, "cell", String.valueOf(quads.get(sink(sink).value()))));
+    code.line("}");
+  }
+
+  private void rowSinks() {
+    boolean loads = !values(value -> level(value) == Level.ROW && isRead(value)).isEmpty();
+    if (loads && !sinks(s -> s.level() == Level.ROW && s.effect() == Effect.STORE).isEmpty()) {
+      code.line("__syncthreads();  // A store may overwrite what the whole row has loaded.");
+    }
+    sinks(sink -> sink.level() == Level.ROW)
+        .forEach(sink -> send(sink, "row", variables.use(sink(sink).value())));
+  }
+
+  private void send(int sink, String place, String value) {
+    if (sink(sink).effect() == Effect.STORE) {
+      code.line("%s.store(%s, %s);", place, variables.given(sink), value);
+    } else {
+      code.line("%s.add(%s, %s);", variables.name(sink), place, value);
+    }
+  }
+
+  /** Opens the loops over a row's cells and a cell's elements, and computes the goals in them. */
+  private void openSweep(List<Integer> goals, List<String> results) {
+    BitSet needed = new BitSet();
+    goals.forEach(needed::set);
+    for (int value = values.size() - 1; value >= 0; value--) {
+      if (level(value) != Level.ELEMENT) {
+        needed.clear(value);
+      } else if (needed.get(value)) {
+        operands(value).forEach(needed::set);
+      }
+    }
+    code.line("for (Cell cell(row); cell.remains(); cell.next()) {");
+    define(values(value -> needed.get(value) && variables.isQuad(value)));
+    results.forEach(result -> code.line("Quad %s;", result));
+    code.line("UNROLLED for (int i = 0; i < 4; i++) {");
+    define(values(value -> needed.get(value) && !variables.isQuad(value)));
+  }
+
+  private void define(List<Integer> indices) {
+    indices.stream()
+        .filter(variables::isDefined)
+        .forEach(value -> code.line("%s", variables.definition(value)));
+  }
+
+  private List<Integer> values(Predicate<Integer> wanted) {
+    return IntStream.range(0, values.size()).boxed().filter(wanted).toList();
+  }
+
+  /** Sinks are numbered on from the values. */
+  private List<Integer> sinks(Predicate<Sink> wanted) {
+    return IntStream.range(values.size(), values.size() + kernel.sinks().size())
+        .filter(owner -> wanted.test(sink(owner)))
+        .boxed()
+        .toList();
+  }
+
+  private Sink sink(int owner) {
+    return kernel.sinks().get(owner - values.size());
+  }
+
+  private Level level(int value) {
+    return values.get(value).level();
+  }
+
+  private List<Integer> operands(int value) {
+    return values.get(value).expression().operands();
+  }
+
+  private boolean isRead(int value) {
+    return values.get(value).expression() instanceof Kernel.Read;
+  }
+
+  private boolean isReduction(int value) {
+    return values.get(value).expression() instanceof Kernel.RowReduce;
+  }
+
+  private String reduction(int value) {
+    Op.Reduction reduction = ((Kernel.RowReduce) values.get(value).expression()).reduction();
+    return switch (reduction) {
+      case SUM -> "Add";
+      case MAX -> "Max";
+    };
+  }
+}

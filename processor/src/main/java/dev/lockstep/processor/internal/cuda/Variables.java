@@ -1,0 +1,138 @@
+package dev.lockstep.processor.internal.cuda;
+
+import dev.lockstep.processor.internal.fusion.Kernel;
+import dev.lockstep.processor.internal.fusion.Kernel.Level;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.program.NodeNames;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+
+/** The parameters and the variables of one kernel, and the statement that defines each value. */
+final class Variables {
+  private final Kernel kernel;
+  private final NodeNames nodeNames;
+  private final Names names = new Names();
+  private final List<String> parameters = new ArrayList<>(List.of("Grid grid"));
+  private final Map<Integer, List<String>> given = new HashMap<>();
+  private final Map<Integer, String> variables = new HashMap<>();
+
+  Variables(Kernel kernel, NodeNames nodeNames, Signature signature) {
+    this.kernel = kernel;
+    this.nodeNames = nodeNames;
+    signature.arguments().forEach(this::declare);
+  }
+
+  private void declare(Signature.Argument argument) {
+    int owner = argument.owner();
+    String words = words(owner);
+    switch (argument.role()) {
+      case NUMBER -> parameter(owner, "float", words);
+      case READ -> parameter(owner, "Tensor", words + " in");
+      case BROADCAST -> {
+        parameter(owner, "Tensor", words + " in");
+        parameter(owner, "Index", "repeat");
+        parameter(owner, "Index", "inner");
+      }
+      case NOISE -> {
+        parameter(owner, "Index", "stream");
+        parameter(owner, "Index", "per example");
+      }
+      case STORE -> parameter(owner, "Tensor", words + " out");
+      case SUM -> parameter(owner, "Parts", words + " parts");
+      case TALLY -> parameter(owner, "double*", words + " parts");
+    }
+  }
+
+  private void parameter(int owner, String type, String words) {
+    String name = names.take(words);
+    parameters.add(type + " " + name);
+    given.computeIfAbsent(owner, unused -> new ArrayList<>()).add(name);
+  }
+
+  private String words(int owner) {
+    if (owner < kernel.values().size()) {
+      return nodeNames.of(kernel.values().get(owner).node());
+    }
+    var target = kernel.sinks().get(owner - kernel.values().size()).target();
+    return target.op() instanceof Op.Tally tally ? tally.name() : nodeNames.of(target);
+  }
+
+  List<String> parameters() {
+    return parameters;
+  }
+
+  /** The parameters of a value or a sink. */
+  String given(int owner) {
+    return String.join(", ", Objects.requireNonNull(given.get(owner)));
+  }
+
+  /** The variable of a value, or the running sum of a sink. */
+  String name(int owner) {
+    return variables.computeIfAbsent(owner, unused -> names.take(words(owner)));
+  }
+
+  /** A further variable that belongs to a value or a sink. */
+  String another(int owner, String purpose) {
+    return names.take(words(owner) + " " + purpose);
+  }
+
+  /** Whether a value arrives four elements at a time. */
+  boolean isQuad(int index) {
+    Kernel.Value value = kernel.values().get(index);
+    return value.level() == Level.ELEMENT && given.containsKey(index);
+  }
+
+  /** Whether a value needs a statement, or is just spelled out wherever it is used. */
+  boolean isDefined(int index) {
+    Kernel.Expression expression = kernel.values().get(index).expression();
+    return !(expression instanceof Kernel.Literal
+        || expression instanceof Kernel.Spread
+        || (expression instanceof Kernel.Argument && given.containsKey(index)));
+  }
+
+  /** A value as a float; inside a cell, that of element {@code i}. */
+  String use(int index) {
+    Kernel.Expression expression = kernel.values().get(index).expression();
+    if (isDefined(index)) {
+      return name(index) + (isQuad(index) ? "[i]" : "");
+    } else if (expression instanceof Kernel.Literal literal) {
+      return Formulas.literal(literal.value());
+    }
+    return expression instanceof Kernel.Spread ? use(expression.operands().get(0)) : given(index);
+  }
+
+  String definition(int index) {
+    return "%s %s = %s;".formatted(isQuad(index) ? "Quad" : "float", name(index), formula(index));
+  }
+
+  private String formula(int index) {
+    Kernel.Value value = kernel.values().get(index);
+    Kernel.Expression expression = value.expression();
+    if (expression instanceof Kernel.Apply apply) {
+      return Formulas.of(apply.function(), apply.operands().stream().map(this::use).toList());
+    } else if (expression instanceof Kernel.Argument) {
+      return "grid.step->" + lowerCase((Op.StepValue) value.node().op());
+    } else if (expression instanceof Kernel.Read read) {
+      return switch (read.access()) {
+        case LOAD -> (isQuad(index) ? "cell" : "row") + ".load(" + given(index) + ")";
+        case COLUMNS -> "cell.columns(" + given(index) + ")";
+        case SCALAR -> given(index) + ".get(0)";
+      };
+    } else if (expression instanceof Kernel.Gather) {
+      return "cell.broadcast(" + given(index) + ")";
+    } else if (expression instanceof Kernel.Noise noise) {
+      return "cell." + lowerCase(noise.random().distribution()) + "(" + given(index) + ")";
+    } else if (expression instanceof Kernel.Indices) {
+      return "cell.index + i";
+    }
+    throw new IllegalArgumentException("no CUDA for " + expression);
+  }
+
+  private static String lowerCase(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}
