@@ -13,6 +13,10 @@
   <artifactId>lockstep-kernels</artifactId>
   <description>Devices and collectives.</description>
 
+  <properties>
+    <cuda.version>13.1-9.19-${javacpp.version}</cuda.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.bytedeco</groupId>
@@ -38,9 +42,34 @@
       <classifier>${lockstep.platform}</classifier>
     </dependency>
     <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>cuda</artifactId>
+      <version>${cuda.version}</version>
+    </dependency>
+    <dependency>
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna</artifactId>
       <version>5.18.1</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- There is no CUDA for macOS. -->
+      <id>cuda</id>
+      <activation>
+        <os>
+          <family>!mac</family>
+        </os>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>cuda</artifactId>
+          <version>${cuda.version}</version>
+          <classifier>${lockstep.platform}</classifier>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

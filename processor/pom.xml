@@ -38,6 +38,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- Generated kernels share a header with the built-in ones. -->
+        <directory>../kernels/src/main/resources/dev/lockstep/kernels/internal/cuda/script</directory>
+        <targetPath>dev/lockstep/processor/internal/cuda</targetPath>
+        <includes>
+          <include>tensors.cuh</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

@@ -19,6 +19,12 @@ public interface Device {
   long updates();
 
   /**
+   * The factor that keeps small gradients within the range of float16. {@link #awaitExchange}
+   * divides it out again.
+   */
+  float lossScale();
+
+  /**
    * Starts a fused kernel over {@code rows} rows of {@code width} elements. Every tile holds whole
    * rows.
    */

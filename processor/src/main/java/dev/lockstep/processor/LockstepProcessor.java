@@ -2,7 +2,6 @@ package dev.lockstep.processor;
 
 import com.google.auto.service.AutoService;
 import com.palantir.javapoet.ClassName;
-import com.palantir.javapoet.JavaFile;
 import dev.lockstep.processor.internal.checks.Check;
 import dev.lockstep.processor.internal.description.Description;
 import dev.lockstep.processor.internal.diagnostics.Message;
@@ -11,13 +10,12 @@ import dev.lockstep.processor.internal.diagnostics.Problem;
 import dev.lockstep.processor.internal.diagnostics.Problems;
 import dev.lockstep.processor.internal.elaboration.Elaboration;
 import dev.lockstep.processor.internal.elaboration.ModelAssembler;
+import dev.lockstep.processor.internal.java.Generated;
 import dev.lockstep.processor.internal.java.ReplicaCompiler;
 import dev.lockstep.processor.internal.source.Javac;
 import dev.lockstep.processor.internal.source.Sources;
 import dev.lockstep.processor.internal.trainer.TrainerWriter;
-import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import javax.annotation.processing.AbstractProcessor;
 import javax.annotation.processing.ProcessingEnvironment;
 import javax.annotation.processing.Processor;
@@ -69,27 +67,22 @@ public final class LockstepProcessor extends AbstractProcessor {
   }
 
   /** The whole route from one class to the files that are generated for it. */
-  private static List<JavaFile> compile(TypeElement type, Sources sources) {
+  private static Generated compile(TypeElement type, Sources sources) {
     Problems problems = sources.javac.problems;
     Description description = sources.describe(type.getQualifiedName().toString());
     if (description.kind() == Description.Kind.PLAIN) {
-      return Skeletons.ofMistakenModel(type);
+      return Generated.of(Skeletons.ofMistakenModel(type));
     }
     Elaboration run = Elaboration.of(description, sources, problems);
     if (description.kind() == Description.Kind.BLOCK) {
       Check.forBlocks().forEach(check -> check.check(run));
-      return Skeletons.ofMistakenModel(type);
+      return Generated.of(Skeletons.ofMistakenModel(type));
     }
     Check.forModels().forEach(check -> check.check(run));
     ClassName name = ClassName.get(type);
     return new ModelAssembler(run)
         .assemble(name.packageName())
-        .map(
-            model ->
-                Stream.concat(
-                        Stream.of(TrainerWriter.write(model, name)),
-                        ReplicaCompiler.compile(model).stream())
-                    .toList())
-        .orElseGet(() -> Skeletons.of(type, run));
+        .map(model -> ReplicaCompiler.compile(model).with(TrainerWriter.write(model, name)))
+        .orElseGet(() -> Generated.of(Skeletons.of(type, run)));
   }
 }

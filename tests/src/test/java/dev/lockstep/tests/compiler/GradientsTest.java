@@ -18,7 +18,7 @@ class GradientsTest {
       @ForAll @IntRange(min = 1, max = 3) int replicas,
       @ForAll @IntRange(min = 1, max = 3) int threads) {
     Model model = RandomGraph.model(seed);
-    String source = ReplicaCompiler.compile(model).get(0).toString();
+    String source = ReplicaCompiler.compile(model).sources().get(0).toString();
     Compilation compiled = Javac.compile(source).orFail();
     FiniteDifferences.check(model, compiled, rows, Steps.cpu(replicas, threads), seed);
   }

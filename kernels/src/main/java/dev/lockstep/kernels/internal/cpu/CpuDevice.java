@@ -53,6 +53,11 @@ final class CpuDevice implements Device, AutoCloseable {
   }
 
   @Override
+  public float lossScale() {
+    return 1;
+  }
+
+  @Override
   public Tile tile(long rows, long width) {
     return tile.start(rows, width);
   }

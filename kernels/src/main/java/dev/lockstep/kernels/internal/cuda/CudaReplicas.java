@@ -82,7 +82,8 @@ final class CudaReplicas implements Replicas {
   private void connect() {
     String ordinals = cards.stream().map(Card::ordinal).toList().toString();
     owners.advise(
-        () -> ". This was the test of the link between GPUs " + ordinals + ". " + Handshake.advice());
+        () ->
+            ". This was the test of the link between GPUs " + ordinals + ". " + Handshake.advice());
     byte[][] id = new byte[1][];
     onFirst(replica -> id[0] = Nccl.newId());
     onEach(replica -> replica.connect(id[0]));

@@ -1,6 +1,5 @@
 package dev.lockstep.kernels.internal.cuda;
 
-
 /** Numbers the batch sizes for which one pass has graphs, and gives up the least recently used. */
 final class Shapes {
   static final int KEPT = 16;

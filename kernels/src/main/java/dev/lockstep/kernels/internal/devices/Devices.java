@@ -1,25 +1,51 @@
 package dev.lockstep.kernels.internal.devices;
 
 import dev.lockstep.kernels.internal.cpu.CpuPlacement;
+import dev.lockstep.kernels.internal.cuda.CudaPlacement;
+import dev.lockstep.kernels.internal.cuda.machine.Installation;
+import dev.lockstep.kernels.internal.cuda.machine.Survey;
 import dev.lockstep.kernels.internal.dnnl.Library;
 import dev.lockstep.kernels.internal.replicas.DeviceException;
 import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Request;
+import java.util.List;
 
 /** Turns what the user asked for into a place to run. */
 public final class Devices {
+  static {
+    // Otherwise JavaCPP holds the whole process, NVIDIA's libraries too, to a multiple of the heap.
+    System.getProperties().putIfAbsent("org.bytedeco.javacpp.maxBytes", "0");
+  }
+
   private Devices() {}
 
   /**
-   * Chooses a device, without loading oneDNN.
+   * Chooses a device, without loading oneDNN or opening a GPU.
    *
    * @throws DeviceException if the one asked for is not to be had
    */
   public static Placement place(Request request) {
-    if (request.device() == Request.Kind.CUDA) {
-      throw new DeviceException("this version of Lockstep runs on the CPU only; use --device cpu");
+    return switch (request.device()) {
+      case CPU -> CpuPlacement.of(request);
+      case CUDA -> CudaPlacement.of(request, Survey.of(new Installation()));
+      case AUTO -> choose(request);
+    };
+  }
+
+  /** Takes the GPUs if any can train. A request that they cannot serve is still an error. */
+  private static Placement choose(Request request) {
+    Installation installation = new Installation();
+    if (!installation.hasDriver()) {
+      return new Fallback(CpuPlacement.of(request), "there is no NVIDIA driver", List.of());
     }
-    return CpuPlacement.of(request);
+    Survey survey;
+    try {
+      survey = Survey.of(installation);
+    } catch (DeviceException e) {
+      List<String> warning = List.of("using the CPU, since " + e.getMessage());
+      return new Fallback(CpuPlacement.of(request), "no GPU can be used", warning);
+    }
+    return CudaPlacement.of(request, survey);
   }
 
   /** Loads the CPU's native code ahead of its use, which reports any failure. */

@@ -29,7 +29,7 @@ public final class CudaSource {
 
   /** The text of each file by its name. The header is a copy, so that nvcc needs no option. */
   public Map<String, String> files(String className) {
-    String header = className.replaceAll("\\W", "_") + ".cuh";
+    String header = Names.ascii(className) + ".cuh";
     Map<String, String> files = new LinkedHashMap<>();
     files.put(
         className + ".cu",

@@ -1,7 +1,6 @@
 package dev.lockstep.processor.internal.cuda;
 
 import java.util.HashSet;
-import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -34,15 +33,19 @@ final class Names {
   /** The words with underscores between them, and a number behind them if need be. */
   String take(String words) {
     String joined = SEPARATORS.matcher(words).replaceAll(" ").strip().replace(' ', '_');
-    String ascii =
-        NOT_ASCII
-            .matcher(joined)
-            .replaceAll(letter -> String.format(Locale.ROOT, "u%x", letter.group().codePointAt(0)));
+    String ascii = ascii(joined);
     String base = SAFE_START.matcher(ascii).lookingAt() ? ascii : "the_" + ascii;
     String name = base;
     for (int number = 2; !taken.add(name); number++) {
       name = base + number;
     }
     return name;
+  }
+
+  /** Spells other letters by their numbers. */
+  static String ascii(String name) {
+    return NOT_ASCII
+        .matcher(name)
+        .replaceAll(letter -> "u" + Integer.toHexString(letter.group().codePointAt(0)));
   }
 }

@@ -112,6 +112,8 @@ public record Kernel(Size rows, Size width, List<Value> values, List<Sink> sinks
         form.add(read.access());
       } else if (expression instanceof Noise noise) {
         form.add(noise.random().distribution());
+      } else if (value.node().op() instanceof Op.StepValue step) {
+        form.add(step); // A GPU reads each from a place of its own.
       } else {
         form.add(expression instanceof Gather ? Gather.class : expression);
       }

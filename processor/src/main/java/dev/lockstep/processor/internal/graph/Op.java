@@ -25,7 +25,9 @@ public sealed interface Op {
     ROWS,
     LEARNING_RATE,
     /** The updates made before this one. */
-    UPDATES
+    UPDATES,
+    /** What the gradients are multiplied by until they have been exchanged. */
+    LOSS_SCALE
   }
 
   /** 0, 1, 2 and so on. */

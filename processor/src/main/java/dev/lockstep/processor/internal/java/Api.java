@@ -6,10 +6,12 @@ import com.palantir.javapoet.ClassName;
 final class Api {
   static final ClassName BUFFER = kernels("Buffer");
   static final ClassName DEVICE = kernels("Device");
+  static final ClassName GPU = kernels("Gpu");
   static final ClassName INITIALIZER = kernels("Initializer");
   static final ClassName LANE_MATH = kernels("LaneMath");
   static final ClassName LAYOUT = kernels("Layout");
   static final ClassName PRODUCT = kernels("Product");
+  static final ClassName SPLIT = kernels("Launch").nestedClass("Split");
   static final ClassName STEP = kernels("Step");
   static final ClassName TALLY = kernels("Tally");
   static final ClassName TILE = kernels("Tile");

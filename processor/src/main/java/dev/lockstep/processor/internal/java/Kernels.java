@@ -7,6 +7,7 @@ import static javax.lang.model.element.Modifier.STATIC;
 import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.MethodSpec;
 import com.palantir.javapoet.TypeSpec;
+import dev.lockstep.processor.internal.cuda.CudaSource;
 import dev.lockstep.processor.internal.fusion.Kernel;
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Op;
@@ -26,6 +27,12 @@ final class Kernels {
 
   private final Identifiers methodNames = new Identifiers();
   private final Map<List<Object>, MethodSpec> methods = new LinkedHashMap<>();
+  private final CudaSource cuda;
+
+  /** Each method gets a twin in {@code cuda}. */
+  Kernels(CudaSource cuda) {
+    this.cuda = cuda;
+  }
 
   /** The statement that runs a kernel. */
   CodeBlock call(
@@ -34,12 +41,13 @@ final class Kernels {
     MethodSpec method =
         methods.computeIfAbsent(
             kernel.form(),
-            form ->
-                new LoopWriter(kernel, names, parameters)
-                    .write(methodNames.take(title(kernel, names))));
-    List<String> arguments = new ArrayList<>();
-    arguments.add(
-        "device.tile(%s, %s)".formatted(shared.java(kernel.rows()), shared.java(kernel.width())));
+            form -> {
+              String title = title(kernel, names);
+              return new LoopWriter(kernel, names, parameters)
+                  .write(methodNames.take(title), cuda.add(title, kernel, names));
+            });
+    List<String> arguments =
+        new ArrayList<>(List.of("device", shared.java(kernel.rows()), shared.java(kernel.width())));
     parameters.forEach(parameter -> arguments.add(parameter.argument()));
     return Methods.statement("$L.$N($L)", CLASS, method, Methods.arguments(arguments));
   }

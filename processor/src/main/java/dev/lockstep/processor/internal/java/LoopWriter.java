@@ -4,6 +4,7 @@ import static javax.lang.model.element.Modifier.STATIC;
 
 import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.MethodSpec;
+import dev.lockstep.processor.internal.cuda.Signature;
 import dev.lockstep.processor.internal.fusion.Kernel;
 import dev.lockstep.processor.internal.fusion.Kernel.Level;
 import dev.lockstep.processor.internal.graph.Op;
@@ -22,7 +23,8 @@ final class LoopWriter {
   private final Kernel kernel;
   private final NodeNames nodeNames;
   private final Loops loops;
-  private final Identifiers names = new Identifiers("tile", "i", "n", "rows");
+  private final Identifiers names =
+      new Identifiers("device", "gpu", "height", "width", "tile", "i", "n", "rows");
   private final List<Parameter> parameters;
   private final Map<Integer, List<String>> parameterNames = new HashMap<>();
   private final Map<Integer, String> variables = new HashMap<>();
@@ -39,9 +41,13 @@ final class LoopWriter {
     this.loops = new Loops(kernel);
   }
 
-  MethodSpec write(String name) {
+  MethodSpec write(String name, Signature twin) {
     MethodSpec.Builder method =
-        MethodSpec.methodBuilder(name).addModifiers(STATIC).addParameter(Api.TILE, "tile");
+        MethodSpec.methodBuilder(name)
+            .addModifiers(STATIC)
+            .addParameter(PassWriter.DEVICE)
+            .addParameter(long.class, "height")
+            .addParameter(long.class, "width");
     for (Parameter parameter : parameters) {
       String own = names.take(parameter.words());
       parameterNames.computeIfAbsent(parameter.owner(), owner -> new ArrayList<>()).add(own);
@@ -56,6 +62,8 @@ final class LoopWriter {
     for (int value = 0; value < kernel.values().size(); value++) {
       sinks(value, true);
     }
+    method.addCode(Launches.write(twin, parameterNames));
+    method.addStatement("$T tile = device.tile(height, width)", Api.TILE);
     method.addCode(once.build()).beginControlFlow("while (tile.next())");
     if (countsElements) {
       method.addStatement("int n = tile.size()");

@@ -59,6 +59,7 @@ record Parameter(int owner, TypeName type, String words, String argument) {
       case ROWS -> "device.rows()";
       case LEARNING_RATE -> "device.learningRate()";
       case UPDATES -> "device.updates()";
+      case LOSS_SCALE -> "device.lossScale()";
     };
   }
 }

@@ -8,6 +8,7 @@ import com.palantir.javapoet.JavaFile;
 import com.palantir.javapoet.MethodSpec;
 import com.palantir.javapoet.ParameterSpec;
 import com.palantir.javapoet.TypeSpec;
+import dev.lockstep.processor.internal.cuda.CudaSource;
 import dev.lockstep.processor.internal.fusion.Fusion;
 import dev.lockstep.processor.internal.fusion.Schedule;
 import dev.lockstep.processor.internal.graph.Pass;
@@ -19,21 +20,26 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** From a checked model to its replica: gradients, then fusion, then lifetimes, then Java. */
+/**
+ * From a checked model to its replica: gradients, then fusion, then lifetimes, then Java and CUDA.
+ */
 public final class ReplicaCompiler {
   private ReplicaCompiler() {}
 
-  public static List<JavaFile> compile(Model model) {
+  public static Generated compile(Model model) {
     List<Schedule> schedules =
         Stream.of(Pass.values()).map(pass -> Fusion.schedule(Programs.of(model, pass))).toList();
-    return List.of(JavaFile.builder(model.packageName(), replica(model, schedules)).build());
+    CudaSource cuda = new CudaSource();
+    TypeSpec replica = replica(model, schedules, new Kernels(cuda));
+    return new Generated(
+        List.of(JavaFile.builder(model.packageName(), replica).build()),
+        cuda.files(replica.name()));
   }
 
-  private static TypeSpec replica(Model model, List<Schedule> schedules) {
+  private static TypeSpec replica(Model model, List<Schedule> schedules, Kernels kernels) {
     ClassName name = ClassName.get(model.packageName(), model.name() + "Replica");
     Members members = new Members(new Identifiers("layout", "values", "device"));
     Declarations shared = new Declarations(members, model, schedules.get(0));
-    Kernels kernels = new Kernels();
     List<TypeSpec> passes = new ArrayList<>();
     int time = 0;
     for (Schedule schedule : schedules) {

@@ -69,12 +69,16 @@ final class Objective {
         (term, coefficient) -> {
           if (term.shape().batched() == batched) {
             Graph here = graph.at(term.field());
-            Node examples = here.stepValue(Op.StepValue.EXAMPLES);
-            Node seed = batched ? here.divide(coefficient, examples) : coefficient;
+            Node seed = batched ? scaledShare(here, coefficient) : coefficient;
             seeds.put(term, here.broadcast(seed, term.shape()));
           }
         });
     return seeds;
+  }
+
+  private static Node scaledShare(Graph here, Node coefficient) {
+    Node share = here.divide(coefficient, here.stepValue(Op.StepValue.EXAMPLES));
+    return here.multiply(share, here.stepValue(Op.StepValue.LOSS_SCALE));
   }
 
   Node tally(String name, Node value) {

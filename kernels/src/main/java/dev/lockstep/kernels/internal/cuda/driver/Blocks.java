@@ -1,6 +1,5 @@
 package dev.lockstep.kernels.internal.cuda.driver;
 
-
 /** A grid of blocks, each of {@link #THREADS} threads of which {@code lanes} lie along x. */
 public record Blocks(int across, int down, int lanes) {
   /** As in {@code tensors.cuh}. */

@@ -1,8 +1,9 @@
 package dev.lockstep.kernels.internal.cuda.driver;
 
-import org.bytedeco.cuda.cudart.CUevent_st;
 import static org.bytedeco.cuda.global.cudart.CUDA_ERROR_NOT_READY;
 import static org.bytedeco.cuda.global.cudart.cuEventQuery;
+
+import org.bytedeco.cuda.cudart.CUevent_st;
 
 /** A point in a queue. One that was never marked is complete. */
 public record Event(CUevent_st handle) {

@@ -1,6 +1,5 @@
 package dev.lockstep.kernels.internal.cuda.driver;
 
-
 /** How a tensor's elements are stored; named as in {@code tensors.cuh}. */
 public enum Format {
   FLOAT32,

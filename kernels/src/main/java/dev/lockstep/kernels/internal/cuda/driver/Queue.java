@@ -1,8 +1,5 @@
 package dev.lockstep.kernels.internal.cuda.driver;
 
-import org.bytedeco.cuda.cudart.CUgraphExec_st;
-import org.bytedeco.cuda.cudart.CUgraph_st;
-import org.bytedeco.cuda.cudart.CUstream_st;
 import static org.bytedeco.cuda.global.cudart.CUDA_SUCCESS;
 import static org.bytedeco.cuda.global.cudart.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
 import static org.bytedeco.cuda.global.cudart.cuEventRecord;
@@ -18,6 +15,10 @@ import static org.bytedeco.cuda.global.cudart.cuMemsetD32Async;
 import static org.bytedeco.cuda.global.cudart.cuStreamBeginCapture;
 import static org.bytedeco.cuda.global.cudart.cuStreamEndCapture;
 import static org.bytedeco.cuda.global.cudart.cuStreamWaitEvent;
+
+import org.bytedeco.cuda.cudart.CUgraphExec_st;
+import org.bytedeco.cuda.cudart.CUgraph_st;
+import org.bytedeco.cuda.cudart.CUstream_st;
 
 /** A stream that does not wait for the default one. Nothing here waits for the GPU. */
 public final class Queue {
@@ -38,8 +39,7 @@ public final class Queue {
   }
 
   public void download(long from, Pinned to, long bytes) {
-    Status.check(
-        cuMemcpyDtoHAsync(host.at(to.address()), from, bytes, stream), "start a download");
+    Status.check(cuMemcpyDtoHAsync(host.at(to.address()), from, bytes, stream), "start a download");
   }
 
   public void copy(long from, long to, long bytes) {

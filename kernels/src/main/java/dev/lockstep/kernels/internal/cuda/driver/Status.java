@@ -1,9 +1,10 @@
 package dev.lockstep.kernels.internal.cuda.driver;
 
-import dev.lockstep.kernels.internal.replicas.DeviceException;
-import org.bytedeco.javacpp.BytePointer;
 import static org.bytedeco.cuda.global.cudart.CUDA_SUCCESS;
 import static org.bytedeco.cuda.global.cudart.cuGetErrorName;
+
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import org.bytedeco.javacpp.BytePointer;
 
 /** Turns the driver's status codes into exceptions. */
 public final class Status {

@@ -1,12 +1,5 @@
 package dev.lockstep.kernels.internal.cuda.libraries;
 
-import dev.lockstep.kernels.internal.cuda.driver.Address;
-import dev.lockstep.kernels.internal.cuda.driver.Context;
-import dev.lockstep.kernels.internal.cuda.driver.Format;
-import dev.lockstep.kernels.internal.cuda.driver.Queue;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
-import org.bytedeco.cuda.cublas.cublasContext;
-import org.bytedeco.javacpp.FloatPointer;
 import static org.bytedeco.cuda.global.cublas.CUBLAS_COMPUTE_32F;
 import static org.bytedeco.cuda.global.cublas.CUBLAS_GEMM_DEFAULT;
 import static org.bytedeco.cuda.global.cublas.CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
@@ -23,6 +16,14 @@ import static org.bytedeco.cuda.global.cublas.cublasSetWorkspace_v2;
 import static org.bytedeco.cuda.global.cudart.CUDA_R_16BF;
 import static org.bytedeco.cuda.global.cudart.CUDA_R_16F;
 import static org.bytedeco.cuda.global.cudart.CUDA_R_32F;
+
+import dev.lockstep.kernels.internal.cuda.driver.Address;
+import dev.lockstep.kernels.internal.cuda.driver.Context;
+import dev.lockstep.kernels.internal.cuda.driver.Format;
+import dev.lockstep.kernels.internal.cuda.driver.Queue;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import org.bytedeco.cuda.cublas.cublasContext;
+import org.bytedeco.javacpp.FloatPointer;
 
 /** Matrix products, summed in float32 and never rounded to TF32. */
 public final class Blas {

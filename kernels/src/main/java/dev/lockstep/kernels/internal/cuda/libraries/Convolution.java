@@ -1,10 +1,5 @@
 package dev.lockstep.kernels.internal.cuda.libraries;
 
-import dev.lockstep.kernels.Window;
-import dev.lockstep.kernels.internal.cuda.driver.Address;
-import dev.lockstep.kernels.internal.cuda.driver.Format;
-import dev.lockstep.kernels.internal.cuda.driver.Resources;
-import java.util.Optional;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_DETERMINISTIC;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_FMA_MATH;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_STATUS_SUCCESS;
@@ -13,6 +8,12 @@ import static org.bytedeco.cuda.global.cudnn.cudnnConvolutionBackwardData;
 import static org.bytedeco.cuda.global.cudnn.cudnnConvolutionBackwardFilter;
 import static org.bytedeco.cuda.global.cudnn.cudnnConvolutionForward;
 import static org.bytedeco.cuda.global.cudnn.cudnnSetConvolutionMathType;
+
+import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.internal.cuda.driver.Address;
+import dev.lockstep.kernels.internal.cuda.driver.Format;
+import dev.lockstep.kernels.internal.cuda.driver.Resources;
+import java.util.Optional;
 
 /** One direction of a convolution, with an algorithm whose bits repeat. */
 public final class Convolution {
@@ -87,19 +88,52 @@ public final class Convolution {
 
   private int forward(Address x, Address w, Address y, Address spare) {
     return cudnnConvolutionForward(
-        dnn.handle, dnn.one, of.input, x, of.kernel, w, of.window, algorithm, spare, workspace,
-        dnn.zero, of.output, y);
+        dnn.handle,
+        dnn.one,
+        of.input,
+        x,
+        of.kernel,
+        w,
+        of.window,
+        algorithm,
+        spare,
+        workspace,
+        dnn.zero,
+        of.output,
+        y);
   }
 
   private int toInput(Address x, Address w, Address y, Address spare) {
     return cudnnConvolutionBackwardData(
-        dnn.handle, dnn.one, of.kernel, w, of.output, y, of.window, algorithm, spare, workspace,
-        dnn.zero, of.input, x);
+        dnn.handle,
+        dnn.one,
+        of.kernel,
+        w,
+        of.output,
+        y,
+        of.window,
+        algorithm,
+        spare,
+        workspace,
+        dnn.zero,
+        of.input,
+        x);
   }
 
   private int toKernel(Address x, Address w, Address y, Address spare) {
     return cudnnConvolutionBackwardFilter(
-        dnn.handle, dnn.one, of.input, x, of.output, y, of.window, algorithm, spare, workspace,
-        dnn.zero, of.kernel, w);
+        dnn.handle,
+        dnn.one,
+        of.input,
+        x,
+        of.output,
+        y,
+        of.window,
+        algorithm,
+        spare,
+        workspace,
+        dnn.zero,
+        of.kernel,
+        w);
   }
 }

@@ -1,16 +1,5 @@
 package dev.lockstep.kernels.internal.cuda.libraries;
 
-import dev.lockstep.kernels.Window.Axis;
-import dev.lockstep.kernels.Window;
-import dev.lockstep.kernels.internal.cuda.driver.Resources;
-import java.util.Arrays;
-import java.util.List;
-import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import org.bytedeco.cuda.cudnn.cudnnConvolutionStruct;
-import org.bytedeco.cuda.cudnn.cudnnFilterStruct;
-import org.bytedeco.cuda.cudnn.cudnnTensorStruct;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_CROSS_CORRELATION;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_DATA_BFLOAT16;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_DATA_FLOAT;
@@ -26,6 +15,18 @@ import static org.bytedeco.cuda.global.cudnn.cudnnDestroyTensorDescriptor;
 import static org.bytedeco.cuda.global.cudnn.cudnnSetConvolutionNdDescriptor;
 import static org.bytedeco.cuda.global.cudnn.cudnnSetFilterNdDescriptor;
 import static org.bytedeco.cuda.global.cudnn.cudnnSetTensorNdDescriptorEx;
+
+import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.Window.Axis;
+import dev.lockstep.kernels.internal.cuda.driver.Resources;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.bytedeco.cuda.cudnn.cudnnConvolutionStruct;
+import org.bytedeco.cuda.cudnn.cudnnFilterStruct;
+import org.bytedeco.cuda.cudnn.cudnnTensorStruct;
 
 /** A convolution in cuDNN's terms, which list the channels second whatever the layout. */
 final class Descriptors {

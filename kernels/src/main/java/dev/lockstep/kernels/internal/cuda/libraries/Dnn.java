@@ -1,15 +1,16 @@
 package dev.lockstep.kernels.internal.cuda.libraries;
 
-import dev.lockstep.kernels.internal.cuda.driver.Context;
-import dev.lockstep.kernels.internal.cuda.driver.Queue;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
-import org.bytedeco.cuda.cudnn.cudnnContext;
-import org.bytedeco.javacpp.FloatPointer;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_STATUS_SUCCESS;
 import static org.bytedeco.cuda.global.cudnn.cudnnCreate;
 import static org.bytedeco.cuda.global.cudnn.cudnnDestroy;
 import static org.bytedeco.cuda.global.cudnn.cudnnGetErrorString;
 import static org.bytedeco.cuda.global.cudnn.cudnnSetStream;
+
+import dev.lockstep.kernels.internal.cuda.driver.Context;
+import dev.lockstep.kernels.internal.cuda.driver.Queue;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import org.bytedeco.cuda.cudnn.cudnnContext;
+import org.bytedeco.javacpp.FloatPointer;
 
 /** A cuDNN handle. */
 public final class Dnn {

@@ -1,11 +1,5 @@
 package dev.lockstep.kernels.internal.cuda.libraries;
 
-import dev.lockstep.kernels.internal.collective.Collective;
-import dev.lockstep.kernels.internal.cuda.driver.Address;
-import dev.lockstep.kernels.internal.cuda.driver.Queue;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
-import org.bytedeco.cuda.nccl.ncclComm;
-import org.bytedeco.cuda.nccl.ncclUniqueId;
 import static org.bytedeco.cuda.global.nccl.ncclAllReduce;
 import static org.bytedeco.cuda.global.nccl.ncclCommAbort;
 import static org.bytedeco.cuda.global.nccl.ncclCommDestroy;
@@ -18,6 +12,13 @@ import static org.bytedeco.cuda.global.nccl.ncclGetUniqueId;
 import static org.bytedeco.cuda.global.nccl.ncclInt64;
 import static org.bytedeco.cuda.global.nccl.ncclSuccess;
 import static org.bytedeco.cuda.global.nccl.ncclSum;
+
+import dev.lockstep.kernels.internal.collective.Collective;
+import dev.lockstep.kernels.internal.cuda.driver.Address;
+import dev.lockstep.kernels.internal.cuda.driver.Queue;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import org.bytedeco.cuda.nccl.ncclComm;
+import org.bytedeco.cuda.nccl.ncclUniqueId;
 
 /** One rank of a communicator, used by one thread. Its sums are put in line, not waited for. */
 public final class Nccl implements Collective {

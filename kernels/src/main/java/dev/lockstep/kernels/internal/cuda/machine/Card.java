@@ -1,11 +1,5 @@
 package dev.lockstep.kernels.internal.cuda.machine;
 
-import dev.lockstep.kernels.internal.cuda.driver.Status;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import org.bytedeco.javacpp.BytePointer;
-import org.bytedeco.javacpp.SizeTPointer;
 import static org.bytedeco.cuda.global.cudart.CUDA_ERROR_NO_DEVICE;
 import static org.bytedeco.cuda.global.cudart.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
 import static org.bytedeco.cuda.global.cudart.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
@@ -16,6 +10,13 @@ import static org.bytedeco.cuda.global.cudart.cuDeviceGetCount;
 import static org.bytedeco.cuda.global.cudart.cuDeviceGetName;
 import static org.bytedeco.cuda.global.cudart.cuDeviceTotalMem;
 import static org.bytedeco.cuda.global.cudart.cuInit;
+
+import dev.lockstep.kernels.internal.cuda.driver.Status;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.SizeTPointer;
 
 /**
  * A GPU, as the driver describes it without opening it.
@@ -73,7 +74,10 @@ public record Card(int ordinal, String name, int capability, int multiprocessors
     int oldest = IntStream.of(supported).min().orElse(0);
     return Optional.of(
         capability < oldest
-            ? this + " is too old: CUDA 13 needs compute capability " + spelled(oldest) + " or newer"
+            ? this
+                + " is too old: CUDA 13 needs compute capability "
+                + spelled(oldest)
+                + " or newer"
             : this + " is unknown to this NVRTC; " + Library.NVRTC.remedy());
   }
 

@@ -1,5 +1,7 @@
 package dev.lockstep.kernels.internal.cuda.machine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,7 +12,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.Supplier;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Compiled kernels on disk, each behind its own hash, because the driver trusts what it is given. A

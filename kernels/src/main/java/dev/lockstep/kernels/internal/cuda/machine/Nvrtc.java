@@ -1,13 +1,5 @@
 package dev.lockstep.kernels.internal.cuda.machine;
 
-import dev.lockstep.kernels.internal.cuda.driver.Format;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
-import java.util.List;
-import java.util.function.ToIntFunction;
-import org.bytedeco.cuda.nvrtc._nvrtcProgram;
-import org.bytedeco.javacpp.BytePointer;
-import org.bytedeco.javacpp.PointerPointer;
-import org.bytedeco.javacpp.SizeTPointer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.bytedeco.cuda.global.nvrtc.nvrtcCompileProgram;
 import static org.bytedeco.cuda.global.nvrtc.nvrtcCreateProgram;
@@ -20,6 +12,15 @@ import static org.bytedeco.cuda.global.nvrtc.nvrtcGetProgramLog;
 import static org.bytedeco.cuda.global.nvrtc.nvrtcGetProgramLogSize;
 import static org.bytedeco.cuda.global.nvrtc.nvrtcGetSupportedArchs;
 import static org.bytedeco.cuda.global.nvrtc.nvrtcVersion;
+
+import dev.lockstep.kernels.internal.cuda.driver.Format;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import org.bytedeco.cuda.nvrtc._nvrtcProgram;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.PointerPointer;
+import org.bytedeco.javacpp.SizeTPointer;
 
 /** Compiles for a GPU's exact architecture, since a driver may be too old for NVRTC's PTX. */
 public final class Nvrtc {

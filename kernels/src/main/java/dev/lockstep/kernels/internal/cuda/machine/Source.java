@@ -1,12 +1,13 @@
 package dev.lockstep.kernels.internal.cuda.machine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.kernels.internal.replicas.DeviceException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A CUDA resource, and the headers beside it that it includes. */
 public record Source(String name, String text, Map<String, String> headers) {

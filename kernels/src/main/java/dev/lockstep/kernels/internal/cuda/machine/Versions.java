@@ -1,14 +1,15 @@
 package dev.lockstep.kernels.internal.cuda.machine;
 
-import dev.lockstep.kernels.internal.replicas.DeviceException;
-import java.nio.file.Path;
-import java.util.function.ToIntFunction;
 import static org.bytedeco.cuda.global.cublas.cublasGetProperty;
 import static org.bytedeco.cuda.global.cudart.cuDriverGetVersion;
 import static org.bytedeco.cuda.global.cudnn.cudnnGetCudartVersion;
 import static org.bytedeco.cuda.global.cudnn.cudnnGetVersion;
 import static org.bytedeco.cuda.global.nccl.ncclGetVersion;
 import static org.bytedeco.cuda.global.nvrtc.nvrtcVersion;
+
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import java.nio.file.Path;
+import java.util.function.ToIntFunction;
 
 /** Each library's version, and the oldest that will do. */
 final class Versions {

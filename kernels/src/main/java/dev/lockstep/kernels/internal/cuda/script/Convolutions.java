@@ -1,8 +1,8 @@
 package dev.lockstep.kernels.internal.cuda.script;
 
 import dev.lockstep.kernels.Buffer;
-import dev.lockstep.kernels.Window.Axis;
 import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.Window.Axis;
 import dev.lockstep.kernels.internal.cuda.driver.Format;
 import dev.lockstep.kernels.internal.cuda.libraries.Convolution;
 import dev.lockstep.kernels.internal.cuda.libraries.Direction;
@@ -35,7 +35,8 @@ final class Convolutions {
 
   /** Takes each tensor or its gradient, and writes the one that the direction names. */
   void convolve(Direction direction, Buffer input, Buffer kernel, Buffer output) {
-    int result = List.of(Direction.TO_INPUT, Direction.TO_KERNEL, Direction.FORWARD).indexOf(direction);
+    int result =
+        List.of(Direction.TO_INPUT, Direction.TO_KERNEL, Direction.FORWARD).indexOf(direction);
     if (script.rows == 0) {
       script.clear(script.tensor(List.of(input, kernel, output).get(result)));
       return;

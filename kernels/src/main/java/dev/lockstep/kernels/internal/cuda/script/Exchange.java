@@ -31,7 +31,9 @@ final class Exchange {
     }
   }
 
-  /** Sums the tallies and the last bucket over the replicas, and waits for all that is under way. */
+  /**
+   * Sums the tallies and the last bucket over the replicas, and waits for all that is under way.
+   */
   void finish(Script script) {
     Ledger ledger = script.station.ledger();
     script.launch("sum_tallies", Blocks.line(ledger.count()), ledger.argument());

@@ -40,7 +40,8 @@ public final class Ledger {
     slot.setWord(1, firstExample);
     slot.setWord(2, number);
     slot.setWord(
-        3, (long) Float.floatToIntBits(learningRate) << 32 | Float.floatToIntBits((float) examples));
+        3,
+        (long) Float.floatToIntBits(learningRate) << 32 | Float.floatToIntBits((float) examples));
   }
 
   public long step() {

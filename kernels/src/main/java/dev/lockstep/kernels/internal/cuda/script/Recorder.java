@@ -64,7 +64,8 @@ final class Recorder implements Gpu {
   }
 
   private void multiply(Direction direction, Product product, Buffer a, Buffer b, Buffer result) {
-    product(a, b, result, script -> new Products(script, product).multiply(direction, a, b, result));
+    product(
+        a, b, result, script -> new Products(script, product).multiply(direction, a, b, result));
   }
 
   @Override

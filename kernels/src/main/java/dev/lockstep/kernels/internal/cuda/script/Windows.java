@@ -1,7 +1,7 @@
 package dev.lockstep.kernels.internal.cuda.script;
 
-import dev.lockstep.kernels.Window.Axis;
 import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.Window.Axis;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

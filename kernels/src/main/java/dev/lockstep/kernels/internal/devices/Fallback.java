@@ -1,0 +1,30 @@
+package dev.lockstep.kernels.internal.devices;
+
+import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.replicas.Placement;
+import dev.lockstep.kernels.internal.replicas.Replicas;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The CPU where a GPU would have been preferred, with the reason. */
+record Fallback(Placement cpu, String reason, List<String> warnings) implements Placement {
+  @Override
+  public int replicas() {
+    return cpu.replicas();
+  }
+
+  @Override
+  public String description() {
+    return cpu.description() + " (" + reason + ")";
+  }
+
+  @Override
+  public List<String> notices() {
+    return Stream.concat(warnings.stream(), cpu.notices().stream()).toList();
+  }
+
+  @Override
+  public Replicas open(Layout.Plan plan, long seed) {
+    return cpu.open(plan, seed);
+  }
+}
