@@ -27,6 +27,7 @@ final class Kernels {
 
   private final Identifiers methodNames = new Identifiers();
   private final Map<List<Object>, MethodSpec> methods = new LinkedHashMap<>();
+  private final LoopMethods loopMethods = new LoopMethods();
   private final CudaSource cuda;
 
   /** Each method gets a twin in {@code cuda}. */
@@ -43,7 +44,7 @@ final class Kernels {
             kernel.form(),
             form -> {
               String title = title(kernel, names);
-              return new LoopWriter(kernel, names, parameters)
+              return new LoopWriter(kernel, names, parameters, loopMethods)
                   .write(methodNames.take(title), cuda.add(title, kernel, names));
             });
     List<String> arguments =
@@ -63,11 +64,13 @@ final class Kernels {
     return target.op() instanceof Op.Tally tally ? tally.name() : names.of(target);
   }
 
-  TypeSpec write() {
-    return TypeSpec.classBuilder(CLASS)
-        .addJavadoc("The fused kernels. Each takes a tile through loops short enough to vectorize.")
-        .addModifiers(PRIVATE, STATIC, FINAL)
-        .addMethods(methods.values())
-        .build();
+  List<TypeSpec> write() {
+    TypeSpec kernels =
+        TypeSpec.classBuilder(CLASS)
+            .addJavadoc("The fused kernels. Each takes one tile after another through its loops.")
+            .addModifiers(PRIVATE, STATIC, FINAL)
+            .addMethods(methods.values())
+            .build();
+    return List.of(kernels, loopMethods.write());
   }
 }

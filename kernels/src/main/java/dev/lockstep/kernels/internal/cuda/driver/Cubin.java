@@ -8,6 +8,7 @@ import java.util.List;
 import org.bytedeco.cuda.cudart.CUfunc_st;
 import org.bytedeco.cuda.cudart.CUmod_st;
 import org.bytedeco.javacpp.LongPointer;
+import org.bytedeco.javacpp.PointerPointer;
 
 /** Compiled kernels that are loaded into a context. */
 public record Cubin(CUmod_st module) {
@@ -24,10 +25,10 @@ public record Cubin(CUmod_st module) {
     public void launch(Queue queue, Blocks blocks, List<long[]> arguments) {
       long[] words = arguments.stream().flatMapToLong(Arrays::stream).toArray();
       try (LongPointer values = new LongPointer(words);
-          LongPointer pointers = new LongPointer((long) arguments.size())) {
+          PointerPointer<?> pointers = new PointerPointer<>((long) arguments.size())) {
         long next = values.address();
         for (int i = 0; i < arguments.size(); i++) {
-          pointers.put(i, next);
+          pointers.put(i, new Address(next));
           next += (long) arguments.get(i).length * Long.BYTES;
         }
         Status.check(

@@ -1,0 +1,62 @@
+package dev.lockstep.runtime.internal.cli;
+
+import dev.lockstep.kernels.internal.devices.Inventory;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.replicas.Placement;
+import dev.lockstep.kernels.internal.replicas.Request;
+import dev.lockstep.runtime.internal.doctor.Checkup;
+import dev.lockstep.runtime.internal.session.Session;
+import dev.lockstep.runtime.internal.setup.Setup;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+
+@Command(name = "doctor", description = "List the devices and libraries, and check the kernels.")
+final class Doctor extends SizedAction {
+  @Override
+  void run(Program program) {
+    PrintStream out = program.out();
+    Inventory.lines().forEach(out::println);
+    try (Session session = openSized(program)) {
+      Setup setup = session.setup();
+      out.println("Training would run on " + setup.placement().description() + ".");
+      setup.placement().notices().forEach(program.display()::warn);
+      if (!check(setup, out)) {
+        throw new DeviceException(
+            "some results differ from one CPU replica's; do not train here, and please report this output");
+      }
+      out.println("All checks passed.");
+    }
+  }
+
+  private boolean check(Setup setup, PrintStream out) {
+    Checkup checkup = new Checkup(setup);
+    Placement chosen = setup.placement();
+    Placement exact =
+        Inventory.placeWithAllReduce(
+            new Request(options().device, chosen.replicas(), 0, Request.Arithmetic.FLOAT32));
+    boolean passes = print(out, exact, checkup.exact(exact));
+    if (Inventory.testsLink(exact)) {
+      out.println("  ok      NCCL's all-reduce gave its known answer");
+    }
+    if (Inventory.mixesPrecision(chosen)) {
+      passes &= print(out, chosen, checkup.mixed(chosen));
+    }
+    return passes;
+  }
+
+  private static boolean print(
+      PrintStream out, Placement placement, List<Checkup.Finding> findings) {
+    out.println("The kernels on " + placement.description() + ", against one CPU replica:");
+    for (Checkup.Finding finding : findings) {
+      out.printf(
+          Locale.ROOT,
+          "  %-8s%s (off by %.0e)%n",
+          finding.passes() ? "ok" : "FAILED",
+          finding.subject(),
+          finding.distance());
+    }
+    return findings.stream().allMatch(Checkup.Finding::passes);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.lockstep.runtime.internal.doctor;
+
+import dev.lockstep.kernels.internal.devices.Devices;
+import dev.lockstep.kernels.internal.replicas.Placement;
+import dev.lockstep.kernels.internal.replicas.Request;
+import dev.lockstep.runtime.internal.setup.Setup;
+import dev.lockstep.runtime.internal.training.Benchmark;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** Runs one random batch on one CPU replica, and compares other devices' results with that. */
+public final class Checkup {
+  /** The length of the difference between two results, over the length of the CPU's. */
+  public record Finding(String subject, double distance, double tolerance) {
+    /** False for NaN. */
+    public boolean passes() {
+      return distance <= tolerance;
+    }
+  }
+
+  private static final double FORWARD = 1e-3;
+  private static final double MIXED_FORWARD = 3e-2;
+
+  /** Rounding can put a value on the other side of a ReLU or a maximum, which moves a gradient. */
+  private static final double BACKWARD = 1e-2;
+
+  /** A gradient below this share of all of them is rounding, as for a bias before batch norm. */
+  private static final double NEGLIGIBLE = 1e-3;
+
+  private final Setup setup;
+  private final float[][] batch;
+  private final Trial cpu;
+
+  public Checkup(Setup setup) {
+    Request one = new Request(Request.Kind.CPU, 1, 0, Request.Arithmetic.FLOAT32);
+    this.setup = setup;
+    this.batch = Benchmark.randomBatch(setup, new Random(setup.seed()));
+    this.cpu = Trial.of(setup, Devices.place(one), batch);
+  }
+
+  /** Compares every result of a placement that computes in float32. */
+  public List<Finding> exact(Placement placement) {
+    Trial trial = Trial.of(setup, placement, batch);
+    List<Finding> findings = forward(trial, FORWARD);
+    double floor =
+        NEGLIGIBLE * cpu.gradients().values().stream().mapToDouble(Checkup::length).sum();
+    cpu.gradients()
+        .forEach(
+            (name, expected) -> {
+              double distance = distance(expected, get(trial.gradients(), name), floor);
+              findings.add(new Finding("gradient of " + name, distance, BACKWARD));
+            });
+    cpu.changes().keySet().forEach(name -> findings.add(change(trial, name)));
+    return findings;
+  }
+
+  /** Compares the forward results only, since the first steps in float16 may overflow. */
+  public List<Finding> mixed(Placement placement) {
+    return forward(Trial.of(setup, placement, batch), MIXED_FORWARD);
+  }
+
+  private List<Finding> forward(Trial trial, double tolerance) {
+    List<Finding> findings = new ArrayList<>();
+    cpu.outputs()
+        .forEach(
+            (name, expected) ->
+                findings.add(
+                    new Finding(
+                        name, distance(expected, get(trial.outputs(), name), 0), tolerance)));
+    // A metric lies below 1, and moves by a whole example when rounding breaks a tie.
+    cpu.scores()
+        .forEach(
+            (name, expected) -> {
+              double difference = Math.abs(expected - get(trial.scores(), name));
+              findings.add(
+                  new Finding(name, difference / Math.max(1, Math.abs(expected)), 10 * tolerance));
+            });
+    return findings;
+  }
+
+  /** Adam magnifies rounding in a tiny gradient, so only elements whose gradients agree count. */
+  private Finding change(Trial trial, String name) {
+    float[] expected = get(cpu.changes(), name);
+    float[] actual = get(trial.changes(), name).clone();
+    if (cpu.gradients().containsKey(name)) {
+      float[] own = get(cpu.gradients(), name);
+      float[] other = get(trial.gradients(), name);
+      for (int i = 0; i < own.length; i++) {
+        if (Math.abs(own[i] - other[i]) > NEGLIGIBLE * Math.abs(own[i])) {
+          actual[i] = expected[i];
+        }
+      }
+    }
+    return new Finding("update of " + name, distance(expected, actual, 1e-5), BACKWARD);
+  }
+
+  private static double distance(float[] expected, float[] actual, double floor) {
+    double squares =
+        IntStream.range(0, expected.length)
+            .mapToDouble(i -> Math.pow((double) expected[i] - actual[i], 2))
+            .sum();
+    return squares == 0 ? 0 : Math.sqrt(squares) / Math.max(length(expected), floor);
+  }
+
+  private static double length(float[] values) {
+    return Math.sqrt(
+        IntStream.range(0, values.length).mapToDouble(i -> Math.pow(values[i], 2)).sum());
+  }
+
+  private static <T> T get(Map<String, T> results, String name) {
+    return Objects.requireNonNull(results.get(name), name);
+  }
+}
