@@ -1,0 +1,79 @@
+package dev.lockstep.processor.internal.cuda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.processor.internal.fusion.Kernel;
+import dev.lockstep.processor.internal.fusion.Kernel.Level;
+import dev.lockstep.processor.internal.graph.Elementwise;
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.graph.Span;
+import dev.lockstep.processor.internal.program.NodeNames;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Whatever a fused kernel can hold has a form in CUDA. */
+class BothBackEndsTest {
+  private static final String HEADER = new CudaSource().files("Model").get("Model.cuh");
+  private static final Node X = new Graph().input("x", List.of(Size.of(4)));
+  private static final Kernel.Read LOAD = new Kernel.Read(Kernel.Access.LOAD, X);
+
+  @ParameterizedTest
+  @EnumSource
+  void everyFunctionIsAnOperatorOrInTheHeader(Elementwise function) {
+    String formula = Formulas.of(function, Collections.nCopies(function.arity(), "x"));
+
+    var call = Pattern.compile("op::(\\w+\\()").matcher(formula);
+    if (call.lookingAt()) {
+      assertThat(HEADER).contains("DEVICE float " + call.group(1));
+    } else {
+      assertThat(formula).matches("x [-+*/] x|-x");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "ROWS")
+  void everyStepValueIsInDeviceMemory(Op.StepValue value) {
+    assertThat(HEADER)
+        .containsPattern("(float|Index) " + value.name().toLowerCase(Locale.ROOT) + ";");
+  }
+
+  @Test
+  void everyExpressionIsPrinted() {
+    List<Kernel.Expression> expressions =
+        List.of(
+            new Kernel.Literal(1),
+            new Kernel.Argument(),
+            LOAD,
+            new Kernel.Gather(X, new Span(Size.ONE, Size.ONE, Size.ONE)),
+            new Kernel.Indices(),
+            new Kernel.Noise(new Op.Random(Op.Distribution.NORMAL, 0), Size.ONE),
+            new Kernel.Apply(Elementwise.EXP, List.of(0)),
+            new Kernel.Spread(List.of(0)),
+            new Kernel.RowReduce(Op.Reduction.MAX, List.of(0)));
+
+    assertThat(expressions)
+        .<Class<?>>extracting(Object::getClass)
+        .containsExactlyInAnyOrder(Kernel.Expression.class.getPermittedSubclasses());
+    assertThat(expressions).extracting(BothBackEndsTest::print).doesNotHaveDuplicates();
+  }
+
+  private static String print(Kernel.Expression expression) {
+    Level level = expression instanceof Kernel.RowReduce ? Level.ROW : Level.ELEMENT;
+    Kernel kernel =
+        new Kernel(
+            Size.ONE,
+            Size.of(4),
+            List.of(
+                new Kernel.Value(X, Level.ELEMENT, LOAD), new Kernel.Value(X, level, expression)),
+            List.of(new Kernel.Sink(Kernel.Effect.STORE, 1, level, X)));
+    return new KernelWriter(kernel, new NodeNames(), Signature.of("kernel", kernel)).write();
+  }
+}
