@@ -12,6 +12,7 @@ import static org.bytedeco.cuda.global.cudnn.cudnnCreateTensorDescriptor;
 import static org.bytedeco.cuda.global.cudnn.cudnnDestroyConvolutionDescriptor;
 import static org.bytedeco.cuda.global.cudnn.cudnnDestroyFilterDescriptor;
 import static org.bytedeco.cuda.global.cudnn.cudnnDestroyTensorDescriptor;
+import static org.bytedeco.cuda.global.cudnn.cudnnSetConvolutionGroupCount;
 import static org.bytedeco.cuda.global.cudnn.cudnnSetConvolutionNdDescriptor;
 import static org.bytedeco.cuda.global.cudnn.cudnnSetFilterNdDescriptor;
 import static org.bytedeco.cuda.global.cudnn.cudnnSetTensorNdDescriptorEx;
@@ -51,8 +52,10 @@ final class Descriptors {
         };
     tensor(input, sizes(problem.examples(), shape.channels(), Axis::input), owner);
     tensor(output, sizes(problem.examples(), shape.filters(), Axis::output), owner);
-    filter(sizes(shape.filters(), shape.channels(), Axis::kernel), owner);
+    filter(sizes(shape.filters(), shape.channels() / shape.groups(), Axis::kernel), owner);
     slide(owner);
+    Dnn.check(
+        cudnnSetConvolutionGroupCount(window, Math.toIntExact(shape.groups())), "form groups");
   }
 
   private void tensor(cudnnTensorStruct tensor, int[] sizes, Resources owner) {

@@ -130,7 +130,8 @@ final class Convolutions {
 
   private Arrangement kernel(boolean channelsLast) {
     return whole(
-        sizes(window.filters(), window.channels(), window, Axis::kernel), order(channelsLast));
+        sizes(window.filters(), window.channels() / window.groups(), window, Axis::kernel),
+        order(channelsLast));
   }
 
   /** Keras has the filters last, where cuDNN has them first. */

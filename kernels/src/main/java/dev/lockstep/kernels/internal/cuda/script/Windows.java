@@ -17,7 +17,7 @@ final class Windows {
     List<Axis> axes =
         new ArrayList<>(Collections.nCopies(Math.max(0, rank - window.axes().size()), POINT));
     axes.addAll(window.axes());
-    return new Window(window.channels(), window.filters(), List.copyOf(axes));
+    return new Window(window.channels(), window.filters(), window.groups(), List.copyOf(axes));
   }
 
   /** The same convolution with even padding, of an input that has been given the rest as zeros. */
@@ -25,6 +25,7 @@ final class Windows {
     return new Window(
         window.channels(),
         window.filters(),
+        window.groups(),
         window.axes().stream().map(Windows::symmetric).toList());
   }
 

@@ -1,0 +1,133 @@
+package dev.lockstep.tests.gpu;
+
+import static dev.lockstep.tests.harness.Closeness.assertClose;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.kernels.Device;
+import dev.lockstep.kernels.Initializer;
+import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.Step;
+import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.Window.Axis;
+import dev.lockstep.kernels.internal.devices.Devices;
+import dev.lockstep.kernels.internal.replicas.Replicas;
+import dev.lockstep.kernels.internal.replicas.Request;
+import dev.lockstep.tests.gpu.standin.OnStandIn;
+import dev.lockstep.tests.gpu.standin.StandIn;
+import dev.lockstep.tests.harness.Floats;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Convolutions and pools of every rank, with uneven padding and groups, against the CPU's. */
+@OnStandIn
+class WindowsTest {
+  private static final int ROWS = 2;
+  private static final int CHANNELS = 6;
+
+  /** More padding behind, more in front, and an input whose last cell no output reads. */
+  private static final List<Axis> AXES =
+      List.of(new Axis(5, 3, 2, 2, 1, 0), new Axis(4, 4, 4, 1, 1, 2), new Axis(6, 2, 2, 3, 1, 0));
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, 1, 1, FLOAT32, 1e-5",
+    "2, 6, 1, FLOAT32, 1e-5",
+    "3, 2, 1, FLOAT32, 1e-5",
+    "3, 3, 0, FLOAT32, 1e-5",
+    "3, 1, 0, MIXED_FLOAT16, 2e-2"
+  })
+  void allDirectionsMatch(
+      int rank, int groups, int channelsLast3d, Request.Arithmetic arithmetic, double tolerance) {
+    StandIn.configure("channelsLast3d=" + channelsLast3d);
+    Window window = new Window(CHANNELS, CHANNELS, groups, AXES.subList(0, rank));
+
+    assertClose(
+        run(window, Request.Kind.CUDA, arithmetic),
+        run(window, Request.Kind.CPU, arithmetic),
+        tolerance);
+  }
+
+  private static Map<String, Floats> run(
+      Window window, Request.Kind device, Request.Arithmetic arithmetic) {
+    Layout.Plan plan =
+        Layout.plan((layout, values) -> new Sliding(layout, window), name -> 0, ROWS);
+    Layout layout = plan.layout();
+    Random random = new Random(1);
+    float[][] batch =
+        layout.ports().stream()
+            .map(port -> Floats.gaussian(random, (int) port.count(ROWS)).values())
+            .toArray(float[][]::new);
+    float[][] outputs =
+        layout.outputs().stream()
+            .map(output -> new float[(int) output.count(ROWS)])
+            .toArray(float[][]::new);
+    float[] gradient = new float[(int) layout.gradients().get(0).elements()];
+    try (Replicas replicas = Devices.place(new Request(device, 1, 1, arithmetic)).open(plan, 1)) {
+      replicas.predict(batch, ROWS, outputs);
+      replicas.read(layout.gradients().get(0), gradient);
+    }
+    Map<String, Floats> results =
+        new HashMap<>(Map.of("toKernel", new Floats(gradient, gradient.length)));
+    for (int i = 0; i < outputs.length; i++) {
+      results.put(layout.outputs().get(i).name(), new Floats(outputs[i], outputs[i].length));
+    }
+    return results;
+  }
+
+  /** Predicts each operation's result, from an input and an output's gradient. */
+  private static final class Sliding implements Step {
+    private final Layout layout;
+    private final List<Consumer<Device>> calls = new ArrayList<>();
+
+    Sliding(Layout layout, Window window) {
+      this.layout = layout;
+      Window pool = window.grouped(1);
+      Buffer x = layout.input("x", CHANNELS * cells(window, Axis::input));
+      Buffer dy = layout.input("dy", CHANNELS * cells(window, Axis::output));
+      long weights = cells(window, Axis::kernel) * CHANNELS / window.groups() * CHANNELS;
+      Buffer kernel = layout.weight("kernel", true, Initializer.normal(0.1), weights);
+      Buffer gradient = layout.gradient(kernel);
+      Buffer winners = layout.perExample(dy.elements(), 0, 0);
+      calls.add(device -> device.convolveToKernel(window, x, dy, gradient));
+      output("forward", dy, (device, out) -> device.convolve(window, x, kernel, out));
+      output("toInput", x, (device, out) -> device.convolveToInput(window, dy, kernel, out));
+      output("max", dy, (device, out) -> device.maxPool(pool, x, out, winners));
+      output("maxToInput", x, (device, out) -> device.maxPoolToInput(pool, dy, winners, out));
+      output("average", dy, (device, out) -> device.averagePool(pool, x, out));
+      output("averageToInput", x, (device, out) -> device.averagePoolToInput(pool, dy, out));
+    }
+
+    private void output(String name, Buffer like, BiConsumer<Device, Buffer> operation) {
+      Buffer result = layout.perExample(like.elements(), 0, 0);
+      layout.output(name, result, like.elements());
+      calls.add(device -> operation.accept(device, result));
+    }
+
+    private static long cells(Window window, ToLongFunction<Axis> size) {
+      return window.axes().stream().mapToLong(size).reduce(1, Math::multiplyExact);
+    }
+
+    @Override
+    public void predict(Device device) {
+      calls.forEach(call -> call.accept(device));
+    }
+
+    @Override
+    public void train(Device device) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void evaluate(Device device) {
+      throw new UnsupportedOperationException();
+    }
+  }
+}

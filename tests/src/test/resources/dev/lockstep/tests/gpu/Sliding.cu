@@ -1,0 +1,1 @@
+// The step of WindowsTest has no fused kernel.
