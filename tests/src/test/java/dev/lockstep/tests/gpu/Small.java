@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /** A small model that calls every library. Its fields have names that C++ would refuse. */
 final class Small {
@@ -48,8 +49,8 @@ final class Small {
   }
 
   static List<Object> training(Object... options) {
-    return List.of(
-        "train", "--data", DATA, "--out", Scratch.folder().resolve("run"), List.of(options));
+    List<Object> usual = List.of("train", "--data", DATA, "--out", Scratch.folder().resolve("run"));
+    return Stream.concat(usual.stream(), Stream.of(options)).toList();
   }
 
   static Outcome train(Object... options) {

@@ -26,7 +26,7 @@ public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, Lis
   private static final int BLOCKS_PER_MULTIPROCESSOR = 8;
   private static final int FIRST_WITH_BFLOAT16 = 80;
 
-  /** A convolution's workspace may take an eighth of a GPU: a rule that gives every run alike. */
+  /** A convolution may take this fraction of what the model leaves: the same in every run. */
   private static final int WORKSPACE_DIVISOR = 8;
 
   /**
@@ -93,14 +93,18 @@ public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, Lis
             narrow == Format.FLOAT32 ? "" : " in mixed " + narrow.name().toLowerCase(Locale.ROOT));
   }
 
-  /** Unlike GPUs all get the weakest one's grids, so that they all round their updates alike. */
+  /**
+   * GPUs of different kinds all get the weakest one's grids, so that they all round their updates
+   * alike.
+   */
   @Override
   public Replicas open(Layout.Plan plan, long seed) {
     int multiprocessors = cards.stream().mapToInt(Card::multiprocessors).min().orElseThrow();
     long memory = cards.stream().mapToLong(Card::memory).min().orElseThrow();
+    long spare = memory - plan.layout().bytes();
     Station.Settings settings =
         new Station.Settings(
-            plan, narrow, multiprocessors * BLOCKS_PER_MULTIPROCESSOR, memory / WORKSPACE_DIVISOR);
+            plan, narrow, multiprocessors * BLOCKS_PER_MULTIPROCESSOR, spare / WORKSPACE_DIVISOR);
     return CudaReplicas.open(settings, seed, cards, linked);
   }
 }

@@ -5,7 +5,8 @@ import dev.lockstep.kernels.internal.cuda.driver.Context;
 
 /**
  * Temporary device memory, handed out while a pass is written and allocated after that. It grows by
- * a new block, because the graphs of earlier passes still point into the old one.
+ * a new block, at least half as large again, because the graphs of earlier passes still point into
+ * the old one.
  */
 final class Workspace {
   private static final int ALIGNMENT = 256;
@@ -29,8 +30,8 @@ final class Workspace {
 
   void allocate(Context context) {
     if (needed > capacity) {
-      address = context.allocate(needed, "temporary results");
-      capacity = needed;
+      capacity = Math.max(needed, capacity + capacity / 2);
+      address = context.allocate(capacity, "temporary results");
     }
   }
 }
