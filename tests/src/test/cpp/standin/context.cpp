@@ -117,6 +117,9 @@ API int cuInit(unsigned flags) {
   });
 }
 
+// The real NVRTC asks any driver that starts for its private cache, and can do without.
+API int cuGetExportTable(const void**, const void*) { return NOT_SUPPORTED.code; }
+
 API int cuDeviceGetCount(int* count) {
   return driver(__func__, [&] { *count = deviceCount(); });
 }

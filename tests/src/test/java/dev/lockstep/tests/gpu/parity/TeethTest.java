@@ -50,15 +50,13 @@ class TeethTest {
         "Smooth", compiled(changed("script/Link.java", "nccl.allReduce(", "this.nccl.allReduce(")));
   }
 
+  /** A step that does not wait for its batch runs first, on poison. */
   @ParameterizedTest(name = "{1}")
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          Conveyor.java    | compute.follow(uploads, slot.arrived()); | (race|DivergedException|not finite)
-          script/Link.java | queue.follow(compute, computed);         | race
-          script/Link.java | compute.follow(queue, summed);           | (race|test of the link)
-          """)
+  @CsvSource({
+    "Conveyor.java,    'compute.follow(uploads, slot.arrived());', race|diverged",
+    "script/Link.java, 'queue.follow(compute, computed);',         race",
+    "script/Link.java, 'compute.follow(queue, summed);',           race|the all-reduce gave"
+  })
   void removingAnEventWaitFails(String file, String wait, String symptom) {
     assertCaught("Smooth", compiled(changed(file, wait, "")), symptom);
   }
@@ -95,7 +93,7 @@ class TeethTest {
             barrier,
             "quads[thread] = quad;"));
 
-    assertCaught("TallBatch", resources, "(not within|diverged)");
+    assertCaught("TallBatch", resources, "not within|diverged");
   }
 
   private static void assertCaught(String model, Path broken, String symptom) {
