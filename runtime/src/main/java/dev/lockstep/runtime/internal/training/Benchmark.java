@@ -1,6 +1,7 @@
 package dev.lockstep.runtime.internal.training;
 
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.setup.Setup;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
@@ -29,8 +30,14 @@ public final class Benchmark {
     long values = rows * fields.stream().mapToLong(Field::width).sum();
     batches = new float[(int) Math.max(1, Math.min(MAX_BATCHES, MAX_VALUES / values))][][];
     Random random = new Random(engine.setup().seed());
-    Arrays.setAll(
-        batches, i -> fields.stream().map(field -> draw(field, random)).toArray(float[][]::new));
+    Arrays.setAll(batches, i -> randomBatch(engine.setup(), random));
+  }
+
+  /** A whole batch of values that each input and label may take. */
+  public static float[][] randomBatch(Setup setup, Random random) {
+    return setup.fields().stream()
+        .map(field -> draw(field, setup.batch(), random))
+        .toArray(float[][]::new);
   }
 
   /** Trains until the JIT compiler is idle, and says whether it became so in time. */
@@ -67,7 +74,7 @@ public final class Benchmark {
     return secondsSince(start) / steps;
   }
 
-  private float[] draw(Field field, Random random) {
+  private static float[] draw(Field field, int rows, Random random) {
     float[] values = new float[Math.multiplyExact(rows, field.width())];
     int last = field.shape().isEmpty() ? 1 : field.shape().get(field.shape().size() - 1);
     if (field.kind() == Field.Kind.PROBABILITIES && last > 1) {

@@ -1,0 +1,71 @@
+package dev.lockstep.kernels.internal.devices;
+
+import dev.lockstep.kernels.internal.cuda.CudaPlacement;
+import dev.lockstep.kernels.internal.cuda.driver.Format;
+import dev.lockstep.kernels.internal.cuda.machine.Installation;
+import dev.lockstep.kernels.internal.cuda.machine.Library;
+import dev.lockstep.kernels.internal.cuda.machine.Survey;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.replicas.Placement;
+import dev.lockstep.kernels.internal.replicas.Request;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What this machine has to train on, in lines for {@code doctor}. */
+public final class Inventory {
+  private Inventory() {}
+
+  /** Goes on past whatever is missing, so that one run shows all that has to be installed. */
+  public static List<String> lines() {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "Java %s on %s %s; %s CPU cores"
+            .formatted(
+                Runtime.version(),
+                System.getProperty("os.name"),
+                System.getProperty("os.arch"),
+                Runtime.getRuntime().availableProcessors()));
+    Installation installation = new Installation();
+    for (Library library : Library.values()) {
+      try {
+        Installation.Found found = installation.require(library);
+        lines.add("Found %s: %s, %s".formatted(library.title(), found.path(), found.version()));
+      } catch (DeviceException e) {
+        lines.add("Problem: " + e.getMessage());
+        if (library == Library.DRIVER) {
+          return lines; // No binding loads without it.
+        }
+      }
+    }
+    try {
+      Survey survey = Survey.of(installation);
+      survey
+          .usable()
+          .forEach(card -> lines.add("Found %s with %s MiB".formatted(card, card.memory() >> 20)));
+      survey.defects().forEach(defect -> lines.add("Problem: " + defect));
+    } catch (DeviceException e) {
+      lines.add("Problem: " + e.getMessage());
+    }
+    return lines.stream().distinct().toList();
+  }
+
+  /** Whether opening these replicas holds NCCL's all-reduce to a known answer. */
+  public static boolean testsLink(Placement placement) {
+    return placement instanceof CudaPlacement gpus && gpus.linked();
+  }
+
+  public static boolean mixesPrecision(Placement placement) {
+    return placement instanceof CudaPlacement gpus && gpus.narrow() != Format.FLOAT32;
+  }
+
+  /** The devices of a request, with an all-reduce to try even where training would need none. */
+  public static Placement placeWithAllReduce(Request request) {
+    Placement placement = Devices.place(request);
+    if (placement instanceof CudaPlacement gpus) {
+      return Survey.of(new Installation()).whyNoLink().isEmpty() ? gpus.withLink() : gpus;
+    }
+    int replicas = Math.max(2, placement.replicas());
+    return Devices.place(
+        new Request(Request.Kind.CPU, replicas, request.threads(), request.arithmetic()));
+  }
+}
