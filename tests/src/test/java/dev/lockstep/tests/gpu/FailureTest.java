@@ -18,7 +18,7 @@ class FailureTest {
   @OnStandIn
   @ParameterizedTest
   @CsvSource({
-    "cuStreamCreateWithPriority,     0, create a stream",
+    "cuStreamCreate,                 0, create a stream",
     "cuMemHostAlloc,                 2, pin",
     "cuModuleLoadData,               1, load the compiled kernels",
     "cublasCreate_v2,                0, cuBLAS cannot start",
