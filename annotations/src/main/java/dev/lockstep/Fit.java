@@ -26,6 +26,12 @@ public @interface Fit {
   /** Whether the held-out examples are drawn at random instead. */
   boolean shuffleSplit() default false;
 
+  /**
+   * How much each class counts in training, from the first class on; any not listed counts 1. It
+   * weighs each cross-entropy against a label, position by position.
+   */
+  double[] classWeights() default {};
+
   /** Fixes the first weights, the order of the examples and every other random choice. */
   long seed() default 0;
 }

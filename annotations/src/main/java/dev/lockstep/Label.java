@@ -13,4 +13,7 @@ import java.lang.annotation.Target;
 public @interface Label {
   /** The shape of one example's label. Left out, it is a single number, such as a class index. */
   int[] shape() default {};
+
+  /** The number that the data gives to the first class, where the label holds class indices. */
+  int firstClass() default 0;
 }

@@ -83,11 +83,21 @@ public final class Ops {
     throw notJava();
   }
 
+  /** The categorical cross-entropy, with a share of each label spread evenly over all classes. */
+  public static Tensor categoricalCrossentropy(Tensor label, Tensor prediction, double smoothing) {
+    throw notJava();
+  }
+
   /**
    * Cross-entropy between labels of 0 or 1 and the probabilities of a sigmoid, averaged over the
    * last axis.
    */
   public static Tensor binaryCrossentropy(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
+  /** The binary cross-entropy, with each label moved by a share towards one half. */
+  public static Tensor binaryCrossentropy(Tensor label, Tensor prediction, double smoothing) {
     throw notJava();
   }
 

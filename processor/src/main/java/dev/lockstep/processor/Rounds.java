@@ -141,7 +141,8 @@ final class Rounds {
       written.add(name);
       out.write(ascii(file.toString()));
     } catch (FilerException taken) {
-      javac.problems.report(Message.CANNOT_WRITE, javac.place(origin), name, taken.getMessage());
+      javac.problems.report(
+          Message.CANNOT_WRITE, javac.place(origin), name, String.valueOf(taken.getMessage()));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + name, e);
     }

@@ -26,6 +26,7 @@ public final class SilentClaimer extends AbstractProcessor {
   }
 
   @Override
+  @SuppressWarnings("DoNotClaimAnnotations") // These are its own.
   public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
     return true;
   }

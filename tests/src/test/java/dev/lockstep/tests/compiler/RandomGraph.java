@@ -91,7 +91,7 @@ final class RandomGraph {
         List.of(),
         List.of(),
         List.of(),
-        List.of(new Model.Port("x", input, false, Quantity.of(0), false)),
+        List.of(new Model.Port("x", input, false, Quantity.of(0), false, Quantity.of(0))),
         List.of(new Model.Field("output", "", pick(tensors))),
         weights,
         List.of(),

@@ -13,7 +13,8 @@ public interface Check {
         new LoggedNamesCheck(),
         new MonitorCheck(),
         new LabelLeakCheck(),
-        new UnusedLayerCheck());
+        new UnusedLayerCheck(),
+        new ClassSettingsCheck());
   }
 
   static List<Check> forBlocks() {

@@ -86,7 +86,7 @@ final class CoordinatorScanner extends TreePathScanner<@Nullable Boolean, @Nulla
     if (method == null || sources.callPaths.isCalledByMistake(javac.identify(method))) {
       return false;
     } else if (Vocabulary.has(method, "Replica")) {
-      return isLocal(method.getEnclosingElement())
+      return isLocal(Vocabulary.owner(method))
           && report(
               tree,
               Optional.of(new Mistake(Message.REPLICA_NOT_STATIC, Vocabulary.display(method))));
@@ -110,7 +110,7 @@ final class CoordinatorScanner extends TreePathScanner<@Nullable Boolean, @Nulla
     boolean ofStrayClass =
         !Vocabulary.isStatic(field)
             && Vocabulary.isMirrored(field.asType())
-            && sources.hasStrayLayers(field.getEnclosingElement());
+            && sources.hasStrayLayers(Vocabulary.owner(field));
     return !sources.isStray(field)
         && !ofStrayClass
         && !Vocabulary.has(field, "Hyper")
@@ -120,7 +120,7 @@ final class CoordinatorScanner extends TreePathScanner<@Nullable Boolean, @Nulla
   @Override
   public @Nullable Boolean visitAnnotation(AnnotationTree tree, @Nullable Void unused) {
     Element type = element(tree.getAnnotationType());
-    return type != null && Vocabulary.isOurs(type)
+    return (type != null && Vocabulary.isOurs(type))
         ? Boolean.FALSE
         : super.visitAnnotation(tree, null);
   }
@@ -195,7 +195,7 @@ final class CoordinatorScanner extends TreePathScanner<@Nullable Boolean, @Nulla
   /** Whether a class lies inside some code, where no annotation processor sees it. */
   private static boolean isLocal(Element type) {
     return type instanceof TypeElement declared
-        ? isLocal(declared.getEnclosingElement())
+        ? isLocal(Vocabulary.owner(declared))
         : !(type instanceof PackageElement);
   }
 

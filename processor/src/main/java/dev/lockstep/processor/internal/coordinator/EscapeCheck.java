@@ -22,7 +22,7 @@ final class EscapeCheck implements UseCheck {
       return Optional.of(new Mistake(Message.CALLS_REPLICA, Vocabulary.display(used)));
     }
     return used.getKind() == ElementKind.CONSTRUCTOR
-        ? creation("instantiates", used.getEnclosingElement())
+        ? creation("instantiates", Vocabulary.owner(used))
         : Optional.empty();
   }
 

@@ -16,7 +16,7 @@ record HyperReadCheck(Constants constants) implements UseCheck {
     if (used.getKind() != ElementKind.FIELD || !constants.isSymbolic((VariableElement) used)) {
       return Optional.empty();
     }
-    Element owner = used.getEnclosingElement();
+    Element owner = Vocabulary.owner(used);
     String trainer =
         Vocabulary.has(owner, "Mirrored") ? owner.getSimpleName() + "Trainer" : "YourTrainer";
     String fix =

@@ -67,13 +67,13 @@ record PlacementCheck(Sources sources) {
                 place,
                 Vocabulary.display(field),
                 what,
-                field.getEnclosingElement().getSimpleName().length() == 0
+                Vocabulary.owner(field).getSimpleName().length() == 0
                     ? "its anonymous class"
-                    : field.getEnclosingElement().getSimpleName()));
+                    : Vocabulary.owner(field).getSimpleName()));
   }
 
   private Optional<Problem> ofMethod(Element method) {
-    Element owner = method.getEnclosingElement();
+    Element owner = Vocabulary.owner(method);
     return Vocabulary.annotations(method).stream()
         .filter(annotation -> Vocabulary.HOOKS.contains(Vocabulary.name(annotation)))
         .findFirst()

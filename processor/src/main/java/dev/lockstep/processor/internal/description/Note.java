@@ -14,7 +14,7 @@ import java.util.Set;
  * @param attributes all of its attributes, defaults included
  */
 public record Note(String name, Map<String, Attribute> attributes, Place place) {
-  public static final Set<String> OPTIMIZERS = Set.of("Sgd", "Adam");
+  public static final Set<String> OPTIMIZERS = Set.of("Sgd", "Adam", "AdamW", "RmsProp");
 
   /** An attribute's expression, and whether the user wrote it or it is the default. */
   public record Attribute(Expr value, boolean written, Place place) {}

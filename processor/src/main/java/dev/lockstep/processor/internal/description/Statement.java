@@ -5,7 +5,6 @@ import java.util.List;
 
 /** A statement of a {@code @Replica} method. */
 public sealed interface Statement {
-  Statement NOTHING = new Sequence(List.of());
 
   record Evaluate(Expr expression) implements Statement {}
 

@@ -137,7 +137,8 @@ public enum Message {
   NO_LOSS(
       INCOMPLETE,
       "%s has no loss, so there is nothing to learn; add a field such as @Loss Tensor loss = meanSquaredError(label, prediction)"),
-  NO_OPTIMIZER(INCOMPLETE, "%s has no optimizer; annotate the class with @Adam or @Sgd"),
+  NO_OPTIMIZER(
+      INCOMPLETE, "%s has no optimizer; annotate the class with @Adam, @AdamW, @RmsProp or @Sgd"),
   TWO_OPTIMIZERS(
       INCOMPLETE,
       "%s has both @%s and @%s, but its weights take one update in each step; remove one"),
@@ -206,6 +207,7 @@ public enum Message {
   NOT_HONOURED(
       UNSUPPORTED,
       "%s is fixed while compiling, so it cannot follow a hyperparameter or the data; use a plain constant"),
+  NO_EFFECT(UNSUPPORTED, "%s would have no effect, since %s; remove it"),
   NAME_TAKEN(UNSUPPORTED, "the name of %s is already taken by %s; rename it"),
   JAR_FORMAT(
       UNSUPPORTED,

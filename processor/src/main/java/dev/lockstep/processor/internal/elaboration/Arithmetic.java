@@ -5,7 +5,6 @@ import dev.lockstep.processor.internal.description.Primitive;
 import dev.lockstep.processor.internal.graph.Operator;
 import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.graph.Quantity.Literal;
-import dev.lockstep.processor.internal.graph.Quantity.Type;
 
 /** Java's arithmetic on quantities, in the corners that a quantity alone would get wrong. */
 final class Arithmetic {
@@ -26,16 +25,18 @@ final class Arithmetic {
     long low = value & 0xFFFF;
     Quantity high =
         new Quantity.Binary(
-            Type.LONG,
+            Quantity.Type.LONG,
             Operator.SHIFT_LEFT,
-            new Literal(Type.LONG, (double) (value >> 16)),
+            new Literal(Quantity.Type.LONG, (double) (value >> 16)),
             Quantity.of(16));
-    return high.apply(Operator.OR, new Literal(Type.LONG, (double) low));
+    return high.apply(Operator.OR, new Literal(Quantity.Type.LONG, (double) low));
   }
 
   static Quantity apply(Operator operator, Quantity left, Quantity right) {
     Quantity result = left.apply(operator, right);
-    return isInexact(result) ? new Quantity.Binary(Type.LONG, operator, left, right) : result;
+    return isInexact(result)
+        ? new Quantity.Binary(Quantity.Type.LONG, operator, left, right)
+        : result;
   }
 
   static Quantity cast(Quantity value, Primitive target) {
@@ -46,7 +47,7 @@ final class Arithmetic {
       case INT -> toInt(value);
       default ->
           isInexact(value.cast(typeOf(target)))
-              ? new Quantity.Cast(Type.LONG, value)
+              ? new Quantity.Cast(Quantity.Type.LONG, value)
               : value.cast(typeOf(target));
     };
   }
@@ -58,9 +59,9 @@ final class Arithmetic {
 
   /** A long loses its upper bits, where a double saturates. */
   private static Quantity toInt(Quantity value) {
-    return value instanceof Literal literal && value.type() == Type.LONG
+    return value instanceof Literal literal && value.type() == Quantity.Type.LONG
         ? Quantity.of((int) (long) literal.value())
-        : value.cast(Type.INT);
+        : value.cast(Quantity.Type.INT);
   }
 
   private static Quantity signed(Quantity value, int bits) {
@@ -70,14 +71,14 @@ final class Arithmetic {
 
   private static boolean isInexact(Quantity value) {
     return value instanceof Literal literal
-        && value.type() == Type.LONG
+        && value.type() == Quantity.Type.LONG
         && Math.abs(literal.value()) >= EXACT;
   }
 
-  private static Type typeOf(Primitive primitive) {
+  private static Quantity.Type typeOf(Primitive primitive) {
     return switch (primitive) {
-      case BYTE, SHORT, CHAR -> Type.INT;
-      default -> Type.valueOf(primitive.name());
+      case BYTE, SHORT, CHAR -> Quantity.Type.INT;
+      default -> Quantity.Type.valueOf(primitive.name());
     };
   }
 }

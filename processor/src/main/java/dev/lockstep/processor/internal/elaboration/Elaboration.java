@@ -82,6 +82,10 @@ public final class Elaboration {
     return Collections.unmodifiableList(fields);
   }
 
+  public Parts parts() {
+    return parts;
+  }
+
   public List<Model.Hyper> hypers() {
     return hypers.all();
   }

@@ -142,7 +142,7 @@ final class Evaluator {
           .<Value>map(elements -> new Value.Scalar(Quantity.of(elements.size())))
           .orElseGet(() -> run.unknown(List.of()));
     }
-    return Value.NULL;
+    return new Value.Null();
   }
 
   /** A value that a branch depends on, or nothing if it is not a constant, which is an error. */

@@ -25,7 +25,7 @@ final class Executor {
 
   /** Runs a method's body, and gives what it returns. */
   Value returned(Statement body) {
-    return execute(body).map(Leaving::value).orElse(Value.NULL);
+    return execute(body).map(Leaving::value).orElse(new Value.Null());
   }
 
   /** Runs a switch expression, and gives what it yields. */

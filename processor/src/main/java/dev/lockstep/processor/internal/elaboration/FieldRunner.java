@@ -51,6 +51,18 @@ final class FieldRunner {
     inputs.addAll(given);
     if (instance.parent == null) {
       run.hypers.declare(instance);
+      instance
+          .description
+          .note("Fit")
+          .ifPresent(
+              fit ->
+                  run.parts.classWeights.addAll(
+                      run.read(
+                              fit,
+                              instance,
+                              instance.description.simpleName(),
+                              attributes -> attributes.numbers("classWeights", Range.NOT_NEGATIVE))
+                          .value()));
     }
     Map<String, Value> marked = new LinkedHashMap<>();
     Map<String, Value> last = Map.of();
@@ -188,6 +200,11 @@ final class FieldRunner {
     }
     Node input = run.parts.graph.at(path).input(path, shape.value());
     input.shape().elements(); // Throws now, rather than in a later stage, if the count overflows.
+    if (note.name().equals("Label")) {
+      run.parts.label(
+          input,
+          run.read(note, instance, path, attributes -> attributes.value("firstClass")).value());
+    }
     return new Value.Tensor(Signal.of(input, path), lineage);
   }
 

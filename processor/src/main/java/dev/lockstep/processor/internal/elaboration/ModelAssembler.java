@@ -2,6 +2,7 @@ package dev.lockstep.processor.internal.elaboration;
 
 import dev.lockstep.processor.internal.description.Description;
 import dev.lockstep.processor.internal.description.Field;
+import dev.lockstep.processor.internal.description.Note;
 import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.graph.Op;
 import dev.lockstep.processor.internal.graph.Operator;
@@ -17,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Reads a model's training annotations, and puts them together with its graph. */
 public final class ModelAssembler {
@@ -32,9 +32,14 @@ public final class ModelAssembler {
   /** The model, or nothing if it has a mistake. Those in its annotations are reported here. */
   public Optional<Model> assemble(String packageName) {
     List<Optimizer> optimizers =
-        Stream.concat(
-                read("Sgd", ModelAssembler::sgd).stream(),
-                read("Adam", ModelAssembler::adam).stream())
+        model.notes().stream()
+            .filter(Note::isOptimizer)
+            .flatMap(
+                note ->
+                    read(
+                        note.name(),
+                        attributes -> optimizer(attributes, rule(note.name(), attributes)))
+                        .stream())
             .toList();
     Training training = training();
     if (run.isBroken()) {
@@ -49,7 +54,7 @@ public final class ModelAssembler {
         fields.add(new Model.Field(declared.path(), kindOf(declared.field()), signal.node()));
         if (declared.field().form() instanceof Field.Data
             && signal.node().op().equals(new Op.Input(declared.path()))) {
-          ports.add(parts.port(declared.path(), signal.node(), declared.field().has("Label")));
+          ports.add(parts.port(declared.path(), signal.node()));
         }
       }
     }
@@ -96,22 +101,30 @@ public final class ModelAssembler {
         .map(note -> run.read(note, run.root, model.simpleName(), reader).value());
   }
 
-  private static Optimizer sgd(Attributes attributes) {
-    return optimizer(
-        attributes,
-        new Optimizer.Sgd(
-            attributes.number("momentum", Range.SHARE),
-            attributes.value("nesterov"),
-            attributes.number("decay", Range.NOT_NEGATIVE)));
+  private static Optimizer.Rule rule(String name, Attributes attributes) {
+    return switch (name) {
+      case "Sgd" ->
+          new Optimizer.Sgd(
+              attributes.number("momentum", Range.SHARE),
+              attributes.value("nesterov"),
+              attributes.number("decay", Range.NOT_NEGATIVE));
+      case "RmsProp" ->
+          new Optimizer.RmsProp(
+              attributes.number("rho", Range.BELOW_ONE),
+              attributes.number("momentum", Range.SHARE),
+              attributes.number("epsilon", Range.POSITIVE));
+      case "AdamW" ->
+          new Optimizer.AdamW(
+              adam(attributes), attributes.number("weightDecay", Range.NOT_NEGATIVE));
+      default -> adam(attributes);
+    };
   }
 
-  private static Optimizer adam(Attributes attributes) {
-    return optimizer(
-        attributes,
-        new Optimizer.Adam(
-            attributes.number("beta1", Range.BELOW_ONE),
-            attributes.number("beta2", Range.BELOW_ONE),
-            attributes.number("epsilon", Range.POSITIVE)));
+  private static Optimizer.Adam adam(Attributes attributes) {
+    return new Optimizer.Adam(
+        attributes.number("beta1", Range.BELOW_ONE),
+        attributes.number("beta2", Range.BELOW_ONE),
+        attributes.number("epsilon", Range.POSITIVE));
   }
 
   private static Optimizer optimizer(Attributes attributes, Optimizer.Rule rule) {

@@ -10,7 +10,6 @@ import java.util.Set;
 
 /** What an expression gives while a description is run. */
 sealed interface Value {
-  Value NULL = new Null();
 
   /** The paths of the labels and the layers with weights that this depends on. */
   default Set<String> lineage() {

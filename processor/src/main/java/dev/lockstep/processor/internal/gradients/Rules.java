@@ -48,7 +48,11 @@ record Rules(Graph graph, Node y, Node g) {
     } else if (op instanceof Op.Product) {
       return bilinear(input, Op.Product::new);
     } else if (op instanceof Op.Convolution convolution) {
-      return bilinear(input, direction -> new Op.Convolution(direction, convolution.window()));
+      Function<Direction, Op> turned =
+          direction -> new Op.Convolution(direction, convolution.window(), convolution.groups());
+      return convolution.direction() == Direction.FORWARD
+          ? bilinear(input, turned)
+          : transposed(input, turned);
     } else if (op instanceof Op.Pool pool) {
       Op gradient = new Op.PoolGradient(pool.pooling(), pool.window());
       return pool.pooling() == Op.Pooling.MAX
@@ -126,6 +130,13 @@ record Rules(Graph graph, Node y, Node g) {
     return input == 0
         ? like(y.input(0), op.apply(Direction.TO_INPUT), g, y.input(1))
         : like(y.input(1), op.apply(Direction.TO_KERNEL), y.input(0), g);
+  }
+
+  /** A transposed operation has its input and its output in each other's places. */
+  private Node transposed(int input, Function<Direction, Op> op) {
+    return input == 0
+        ? like(y.input(0), op.apply(Direction.FORWARD), g, y.input(1))
+        : like(y.input(1), op.apply(Direction.TO_KERNEL), g, y.input(0));
   }
 
   private Node like(Node shaped, Op op, Node... inputs) {

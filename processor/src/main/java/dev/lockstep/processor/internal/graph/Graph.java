@@ -152,8 +152,20 @@ public final class Graph {
   }
 
   public Node convolve(Node x, Node kernel, Window window) {
+    return convolve(x, kernel, window, Size.ONE);
+  }
+
+  public Node convolve(Node x, Node kernel, Window window, Size groups) {
     Shape shape = window.output(kernel.shape().channels());
-    return node(new Op.Convolution(Direction.FORWARD, window), List.of(x, kernel), shape);
+    return node(new Op.Convolution(Direction.FORWARD, window, groups), List.of(x, kernel), shape);
+  }
+
+  /** The transpose of a convolution: from the window's outputs back to its inputs. */
+  public Node convolveBack(Node x, Node kernel, Window window) {
+    List<Size> axes = new ArrayList<>(window.axes().stream().map(Window.Axis::input).toList());
+    axes.add(kernel.shape().axes().get(axes.size()));
+    Op transposed = new Op.Convolution(Direction.TO_INPUT, window, Size.ONE);
+    return node(transposed, List.of(x, kernel), Shape.batched(axes));
   }
 
   public Node pool(Op.Pooling pooling, Node x, Window window) {

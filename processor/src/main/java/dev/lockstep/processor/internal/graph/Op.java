@@ -60,8 +60,11 @@ public sealed interface Op {
   /** A matrix product on the last axis, with a kernel {@code [inputs, units]}. */
   record Product(Direction direction) implements Op {}
 
-  /** A convolution with a kernel {@code [window..., channels, filters]}. */
-  record Convolution(Direction direction, Window window) implements Op {}
+  /**
+   * A convolution with a kernel {@code [window..., channels / groups, filters]}. Each group of
+   * filters reads its own group of channels.
+   */
+  record Convolution(Direction direction, Window window, Size groups) implements Op {}
 
   /** Padding takes no part; of tied maxima the first wins. */
   record Pool(Pooling pooling, Window window) implements Op {}

@@ -30,6 +30,20 @@ public record Window(List<Axis> axes) {
       return new Axis(input, output, kernel, stride, dilation, padding);
     }
 
+    /** The axis whose transpose is Keras's transposed convolution of {@code length} cells. */
+    public static Axis transposed(
+        Size length, Size kernel, Size stride, Size dilation, boolean same) {
+      Size overlap = span(kernel, dilation).minus(stride).orZero();
+      Size enlarged = same ? length.times(stride) : length.times(stride).plus(overlap);
+      return new Axis(
+          enlarged,
+          length,
+          kernel,
+          stride,
+          dilation,
+          same ? overlap.dividedBy(Size.of(2)) : Size.of(0));
+    }
+
     public static Size span(Size kernel, Size dilation) {
       return kernel.minus(Size.ONE).times(dilation).plus(Size.ONE);
     }

@@ -44,13 +44,15 @@ record Calls(Declarations shared, Function<Node, String> buffers) {
       return List.of("multiply" + suffix(product.direction()), sizes);
     } else if (op instanceof Op.Convolution convolution) {
       Shape kernel = kernel(node, convolution.direction());
-      Size inputs = kernel.axes().get(kernel.rank() - 2);
-      String window = shared.window(node, convolution.window(), inputs, kernel.channels());
+      Size groups = convolution.groups();
+      Size inputs = kernel.axes().get(kernel.rank() - 2).times(groups);
+      String window = shared.window(node, convolution.window(), inputs, kernel.channels(), groups);
       return List.of("convolve" + suffix(convolution.direction()), window);
     } else if (op instanceof Op.Pool pool) {
-      return List.of(name(pool.pooling()), shared.window(node, pool.window(), channels, channels));
+      return List.of(
+          name(pool.pooling()), shared.window(node, pool.window(), channels, channels, Size.ONE));
     } else if (op instanceof Op.PoolGradient pool) {
-      String window = shared.window(node, pool.window(), channels, channels);
+      String window = shared.window(node, pool.window(), channels, channels, Size.ONE);
       return List.of(name(pool.pooling()) + "ToInput", window);
     } else if (op instanceof Op.Reduce reduce) {
       return List.of(

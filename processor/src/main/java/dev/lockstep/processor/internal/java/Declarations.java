@@ -127,16 +127,17 @@ final class Declarations {
                 Api.PRODUCT, node.field() + " product", "new $T($L)", Api.PRODUCT, list(sizes)));
   }
 
-  String window(Node node, Window window, Size channels, Size filters) {
+  String window(Node node, Window window, Size channels, Size filters, Size groups) {
     return once(
-        List.of(window, channels, filters),
+        List.of(window, channels, filters, groups),
         () -> {
           List<CodeBlock> parts = new ArrayList<>();
           parts.add(CodeBlock.of("$L", list(List.of(channels, filters))));
           window.axes().forEach(axis -> parts.add(axis(axis)));
           CodeBlock arguments = CodeBlock.join(parts, ",$W");
+          String grouping = groups.isOne() ? "" : ".grouped(" + java(groups) + ")";
           return members.field(
-              Api.WINDOW, node.field() + " window", "$T.of($L)", Api.WINDOW, arguments);
+              Api.WINDOW, node.field() + " window", "$T.of($L)$L", Api.WINDOW, arguments, grouping);
         });
   }
 

@@ -2,54 +2,91 @@ package dev.lockstep.processor.internal.layers;
 
 import dev.lockstep.Padding;
 import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.graph.Operator;
 import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.graph.Size;
 import dev.lockstep.processor.internal.graph.Window;
+import dev.lockstep.processor.internal.lowering.Attributes;
 import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Range;
 import dev.lockstep.processor.internal.lowering.Signal;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A window as an annotation gives it: each list has one number for all axes, or one for each. */
 record Sliding(List<Size> size, List<Size> strides, List<Size> dilation, Padding padding) {
-  /** Lays the window over every axis of the input but the channels. */
-  Window over(Signal input, Lowering lowering) {
-    List<Size> positions = input.positions();
-    List<Size> sizes = forEachAxis(size, "the window", input, lowering);
-    List<Size> steps = forEachAxis(strides, "strides", input, lowering);
-    List<Size> gaps = forEachAxis(dilation, "dilation", input, lowering);
-    List<Size> spans =
-        IntStream.range(0, positions.size())
-            .mapToObj(axis -> Window.Axis.span(sizes.get(axis), gaps.get(axis)))
-            .toList();
-    List<Window.Axis> axes = new ArrayList<>();
-    for (int axis = 0; axis < positions.size(); axis++) {
-      if (padding == Padding.SAME) {
-        axes.add(
-            Window.Axis.same(
-                positions.get(axis), sizes.get(axis), steps.get(axis), gaps.get(axis)));
-      } else {
-        lowering
-            .requirements()
-            .requireAtMost(
-                spans.get(axis),
-                positions.get(axis),
-                Message.WINDOW_TOO_LARGE,
-                lowering.subject(),
-                spans,
-                input);
-        axes.add(
-            Window.Axis.valid(
-                positions.get(axis), sizes.get(axis), steps.get(axis), gaps.get(axis)));
-      }
-    }
-    return new Window(axes);
+  private static final List<String> SHAPES =
+      List.of(
+          "(length, channels)", "(height, width, channels)", "(depth, height, width, channels)");
+
+  /** The window of a convolution over so many axes. */
+  static Sliding ofConvolution(int axes, Attributes attributes) {
+    Sliding sliding =
+        new Sliding(
+            perAxis(axes, attributes, "kernel"),
+            perAxis(axes, attributes, "strides"),
+            perAxis(axes, attributes, "dilation"),
+            attributes.choice("padding", Padding.class));
+    Quantity both = Range.both(exceedsOne(sliding.strides), exceedsOne(sliding.dilation));
+    attributes.require(
+        both.not(),
+        "dilation",
+        Message.CONFLICT,
+        attributes.subject(),
+        "strides",
+        "dilation above 1");
+    return sliding;
   }
 
-  private static List<Size> forEachAxis(
-      List<Size> given, String what, Signal input, Lowering lowering) {
+  /** Refuses an input that has not so many axes before its channels. */
+  static void requireAxes(int axes, Signal input, Lowering lowering) {
+    lowering.requireRank(input, axes + 1, axes + 1, SHAPES.get(axes - 1));
+  }
+
+  /** A kernel's shape: the window's, and two more axes. */
+  static List<Size> kernel(Window window, Size nextToLast, Size last) {
+    return Stream.concat(
+            window.axes().stream().map(Window.Axis::kernel), Stream.of(nextToLast, last))
+        .toList();
+  }
+
+  /** Lays the window over every axis of the input but the channels. */
+  Window over(Signal input, Lowering lowering) {
+    Window window =
+        axes(input, lowering, padding == Padding.SAME ? Window.Axis::same : Window.Axis::valid);
+    if (padding == Padding.SAME) {
+      return window;
+    }
+    List<Size> spans =
+        window.axes().stream()
+            .map(axis -> Window.Axis.span(axis.kernel(), axis.dilation()))
+            .toList();
+    for (int axis = 0; axis < spans.size(); axis++) {
+      lowering
+          .requirements()
+          .requireAtMost(
+              spans.get(axis),
+              input.axes().get(axis),
+              Message.WINDOW_TOO_LARGE,
+              lowering.subject(),
+              spans,
+              input);
+    }
+    return window;
+  }
+
+  /** The window whose outputs are this input's positions. */
+  Window under(Signal input, Lowering lowering) {
+    return axes(
+        input,
+        lowering,
+        (length, kernel, stride, gap) ->
+            Window.Axis.transposed(length, kernel, stride, gap, padding == Padding.SAME));
+  }
+
+  static List<Size> forEachAxis(List<Size> given, String what, Signal input, Lowering lowering) {
     int axes = input.rank() - 1;
     lowering
         .requirements()
@@ -62,5 +99,38 @@ record Sliding(List<Size> size, List<Size> strides, List<Size> dilation, Padding
             input,
             axes == 1 ? "1 axis" : axes + " axes");
     return given.size() == 1 ? Collections.nCopies(axes, given.get(0)) : given;
+  }
+
+  private interface AxisRule {
+    Window.Axis of(Size length, Size kernel, Size stride, Size dilation);
+  }
+
+  private Window axes(Signal input, Lowering lowering, AxisRule rule) {
+    List<Size> sizes = forEachAxis(size, "the window", input, lowering);
+    List<Size> steps = forEachAxis(strides, "strides", input, lowering);
+    List<Size> gaps = forEachAxis(dilation, "dilation", input, lowering);
+    return new Window(
+        IntStream.range(0, sizes.size())
+            .mapToObj(
+                axis ->
+                    rule.of(
+                        input.axes().get(axis), sizes.get(axis), steps.get(axis), gaps.get(axis)))
+            .toList());
+  }
+
+  private static List<Size> perAxis(int axes, Attributes attributes, String name) {
+    List<Size> sizes = attributes.sizes(name);
+    attributes.require(
+        Quantity.of(sizes.size() == 1 || sizes.size() == axes),
+        name,
+        Message.OUT_OF_RANGE,
+        name + " of " + attributes.subject(),
+        sizes,
+        axes == 1 ? "one number" : "one number, or " + axes);
+    return sizes;
+  }
+
+  private static Quantity exceedsOne(List<Size> sizes) {
+    return Range.compare(Size.product(sizes).toQuantity(), Operator.GREATER, 1);
   }
 }

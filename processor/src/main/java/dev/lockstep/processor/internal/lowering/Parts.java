@@ -21,6 +21,11 @@ public final class Parts {
   public final List<Model.MovingUpdate> updates = new ArrayList<>();
   public final List<Node> penalties = new ArrayList<>();
 
+  /** How much each class counts in training; empty if all count alike. */
+  public final List<Quantity> classWeights = new ArrayList<>();
+
+  private final Map<Node, Quantity> firstClasses = new HashMap<>();
+  private boolean weighedClasses;
   private final Map<Node, Quantity> classes = new HashMap<>();
   private final Set<Node> probabilities = new HashSet<>();
   private int streams;
@@ -43,12 +48,36 @@ public final class Parts {
     probabilities.add(values.source());
   }
 
-  public Model.Port port(String name, Node value, boolean label) {
+  /** Notes that an input of the graph is a label, whose classes the data counts from a number. */
+  public void label(Node value, Quantity firstClass) {
+    firstClasses.put(value, firstClass);
+  }
+
+  /** Whether class weights apply to a loss with this target, which is then noted. */
+  public boolean weighsClassesOf(Node target) {
+    boolean weighs =
+        !classWeights.isEmpty()
+            && Node.reachableFrom(List.of(target)).stream().anyMatch(firstClasses::containsKey);
+    weighedClasses |= weighs;
+    return weighs;
+  }
+
+  public boolean hasWeighedClasses() {
+    return weighedClasses;
+  }
+
+  public boolean holdsClasses(Node value) {
+    return classes.containsKey(value) || probabilities.contains(value);
+  }
+
+  public Model.Port port(String name, Node value) {
+    boolean label = firstClasses.containsKey(value);
     return new Model.Port(
         name,
         value,
         label,
         classes.getOrDefault(value, Quantity.of(0)),
-        label && probabilities.contains(value));
+        label && probabilities.contains(value),
+        firstClasses.getOrDefault(value, Quantity.of(0)));
   }
 }

@@ -53,9 +53,15 @@ public record Model(
    *
    * @param classes how many classes its values index; the literal 0 if they are no indices
    * @param probabilities whether it is the label of a categorical or binary cross-entropy
+   * @param firstClass the number that the data gives to class 0
    */
   public record Port(
-      String name, Node value, boolean label, Quantity classes, boolean probabilities) {}
+      String name,
+      Node value,
+      boolean label,
+      Quantity classes,
+      boolean probabilities,
+      Quantity firstClass) {}
 
   /**
    * A tensor of the weights file.

@@ -13,6 +13,12 @@ public record Optimizer(Quantity learningRate, Rule rule, Clipping clipping) {
   /** With Keras's placement of epsilon. */
   public record Adam(Quantity beta1, Quantity beta2, Quantity epsilon) implements Rule {}
 
+  /** Adam, after each weight has shrunk by {@code weightDecay} times the learning rate. */
+  public record AdamW(Adam adam, Quantity weightDecay) implements Rule {}
+
+  /** With epsilon under the root, as in Keras. */
+  public record RmsProp(Quantity rho, Quantity momentum, Quantity epsilon) implements Rule {}
+
   /** The limits on the combined gradient; each is off where it is 0, also at run time. */
   public record Clipping(Quantity norm, Quantity globalNorm, Quantity value) {}
 }

@@ -2,6 +2,8 @@ package dev.lockstep.processor.internal.operations;
 
 import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.graph.Composites;
+import dev.lockstep.processor.internal.graph.Elementwise;
+import dev.lockstep.processor.internal.graph.Graph;
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Op;
 import dev.lockstep.processor.internal.graph.Size;
@@ -46,6 +48,46 @@ record Comparison(Lowering lowering, Signal label, Signal prediction) {
 
   Node oneHot() {
     return Composites.oneHot(lowering.graph(), indices(), prediction.channels());
+  }
+
+  /** The index of the right class, with a last axis of length 1. */
+  Node trueClass() {
+    return hasIndices()
+        ? lowering
+            .graph()
+            .reshape(
+                severalClasses().indices(), prediction.node().shape().withChannels(Size.ONE).axes())
+        : argmax(cells());
+  }
+
+  /** The index of the most probable class, with a last axis of length 1. */
+  Node predictedClass() {
+    return argmax(prediction.node());
+  }
+
+  /** Refuses a single unit, for which an index would mean nothing. */
+  Comparison severalClasses() {
+    lowering
+        .requirements()
+        .requireAtMost(
+            Size.of(2),
+            prediction.channels(),
+            Message.OUT_OF_RANGE,
+            "the number of classes for " + lowering.subject(),
+            prediction.channels(),
+            "at least 2");
+    return this;
+  }
+
+  /** The index of the first maximum: each maximum scores more, the earlier it comes. */
+  private Node argmax(Node x) {
+    Graph graph = lowering.graph();
+    Node classes = graph.constant(x.shape().channels());
+    Node isMaximum =
+        graph.apply(Elementwise.EQUAL, x, Composites.overChannels(graph, Op.Reduction.MAX, x));
+    Node score =
+        graph.multiply(isMaximum, graph.subtract(classes, graph.indices(x.shape().channels())));
+    return graph.subtract(classes, Composites.overChannels(graph, Op.Reduction.MAX, score));
   }
 
   /** Sums over the prediction's last axis, and drops it. */

@@ -12,9 +12,13 @@ import dev.lockstep.processor.internal.graph.Elementwise;
 import dev.lockstep.processor.internal.graph.Graph;
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Operator;
+import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.graph.Size;
 import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Range;
 import dev.lockstep.processor.internal.lowering.Signal;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -35,12 +39,14 @@ public final class Losses {
   private final Signal label;
   private final Signal prediction;
   private final Comparison comparison;
+  private final Quantity smoothing;
 
-  Losses(Lowering lowering, Signal label, Signal prediction) {
+  Losses(Lowering lowering, Arguments arguments) {
+    this.smoothing = arguments.all(Quantity.class).stream().findFirst().orElse(Quantity.of(0.0));
     this.lowering = lowering;
     this.graph = lowering.graph();
-    this.label = label;
-    this.prediction = prediction;
+    this.label = arguments.tensor(0);
+    this.prediction = arguments.tensor(1);
     this.comparison = new Comparison(lowering, label, prediction);
   }
 
@@ -57,13 +63,58 @@ public final class Losses {
               prediction.origin());
     }
     return switch (name) {
-      case "sparseCategoricalCrossentropy" -> sparse();
-      case "categoricalCrossentropy" -> categorical();
-      case "binaryCrossentropy" -> binary();
+      case "sparseCategoricalCrossentropy" -> weighed(sparse());
+      case "categoricalCrossentropy" -> weighed(categorical());
+      case "binaryCrossentropy" -> weighed(binary());
       case "meanSquaredError" -> meanOverClasses(graph.multiply(error(), error()));
       case "meanAbsoluteError" -> meanOverClasses(graph.apply(Elementwise.ABS, error()));
       default -> throw new IllegalArgumentException("No operation is named " + name);
     };
+  }
+
+  /** Spreads a share of each label evenly over the classes. */
+  private Node smoothed(Node targets, Size classes) {
+    if (smoothing.equals(Quantity.of(0.0))) {
+      return targets;
+    }
+    lowering
+        .requirements()
+        .requireIn(Range.SHARE, smoothing, "the smoothing of " + lowering.subject());
+    Node kept = graph.constant(Quantity.of(1.0).apply(Operator.MINUS, smoothing));
+    return graph.add(
+        graph.multiply(targets, kept),
+        graph.constant(smoothing.apply(Operator.DIVIDE, classes.toQuantity())));
+  }
+
+  /** In training, multiplies each position's loss by the weight of its true class. */
+  private Node weighed(Node loss) {
+    if (!lowering.parts().weighsClassesOf(label.node())) {
+      return loss;
+    }
+    List<Quantity> weights = lowering.parts().classWeights;
+    boolean single = prediction.channels().isOne();
+    Size classes = single ? Size.of(2) : prediction.channels();
+    lowering
+        .requirements()
+        .requireAtMost(
+            Size.of(weights.size()),
+            classes,
+            Message.OUT_OF_RANGE,
+            "the number of classWeights for " + lowering.subject(),
+            weights.size(),
+            "at most the number of classes");
+    Node trueClass =
+        graph.reshape(
+            single
+                ? graph.apply(Elementwise.GREATER, comparison.cells(), graph.constant(0.5))
+                : comparison.trueClass(),
+            prediction.positions());
+    Node weight = graph.constant(1);
+    for (int index = 0; index < weights.size(); index++) {
+      Node matches = graph.apply(Elementwise.EQUAL, trueClass, graph.constant(index));
+      weight = graph.apply(Elementwise.SELECT, matches, graph.constant(weights.get(index)), weight);
+    }
+    return graph.byPass(graph.multiply(loss, weight), loss, loss);
   }
 
   private Node error() {
@@ -88,7 +139,8 @@ public final class Losses {
         "use sparseCategoricalCrossentropy for class indices, or give @Label the prediction's shape");
     lowering.parts().holdsProbabilities(label.node());
     return crossEntropy(
-        comparison.cells(), () -> graph.apply(LOG, clipped(normalized(prediction.node()))));
+        smoothed(comparison.cells(), prediction.channels()),
+        () -> graph.apply(LOG, clipped(normalized(prediction.node()))));
   }
 
   private Node crossEntropy(Node targets, Supplier<Node> withoutLogits) {
@@ -114,7 +166,7 @@ public final class Losses {
         "a 0 or 1 for each unit",
         "use one unit, or SOFTMAX with sparseCategoricalCrossentropy for class indices");
     lowering.parts().holdsProbabilities(label.node());
-    Node targets = comparison.cells();
+    Node targets = smoothed(comparison.cells(), Size.of(2));
     Node logits = prediction.logits();
     if (logits != null) {
       Node z = graph.reshape(logits, prediction.axes());

@@ -68,7 +68,7 @@ public final class Metrics {
     if (prediction.channels().isOne()) {
       return graph.apply(EQUAL, comparison.cells(), predicted);
     }
-    Node byRank = graph.apply(EQUAL, trueClass(comparison), argmax(prediction.node()));
+    Node byRank = graph.apply(EQUAL, comparison.trueClass(), comparison.predictedClass());
     if (prediction.channels().constant().isPresent()
         || prediction.activation() == Activation.SOFTMAX
         || comparison.hasIndices()) {
@@ -86,7 +86,7 @@ public final class Metrics {
   private Node topHits(Comparison comparison, Quantity k) {
     Signal prediction = comparison.prediction();
     lowering.requireRank(prediction, 1, Integer.MAX_VALUE, "(..., classes)");
-    Node isTrue = graph.apply(EQUAL, trueClass(comparison), graph.indices(prediction.channels()));
+    Node isTrue = graph.apply(EQUAL, comparison.trueClass(), graph.indices(prediction.channels()));
     lowering.requirements().requireIn(Range.COUNT, k, "k of " + lowering.subject());
     lowering
         .requirements()
@@ -106,44 +106,8 @@ public final class Metrics {
   /** 1 in each cell that the label says is true. */
   private Node truths(Comparison comparison) {
     return comparison.hasIndices() && !comparison.prediction().channels().isOne()
-        ? oneHot(comparison)
+        ? comparison.severalClasses().oneHot()
         : graph.subtract(
             graph.constant(1), graph.apply(EQUAL, comparison.cells(), graph.constant(0)));
-  }
-
-  private Node oneHot(Comparison comparison) {
-    requireSeveralClasses(comparison.prediction());
-    return comparison.oneHot();
-  }
-
-  /** The index of the right class, with a last axis of length 1. */
-  private Node trueClass(Comparison comparison) {
-    if (!comparison.hasIndices()) {
-      return argmax(comparison.cells());
-    }
-    requireSeveralClasses(comparison.prediction());
-    return graph.reshape(
-        comparison.indices(), comparison.prediction().node().shape().withChannels(Size.ONE).axes());
-  }
-
-  private void requireSeveralClasses(Signal prediction) {
-    lowering
-        .requirements()
-        .requireAtMost(
-            Size.of(2),
-            prediction.channels(),
-            Message.OUT_OF_RANGE,
-            "the number of classes for " + lowering.subject(),
-            prediction.channels(),
-            "at least 2");
-  }
-
-  /** The index of the first maximum: each maximum scores more, the earlier it comes. */
-  private Node argmax(Node x) {
-    Node classes = graph.constant(x.shape().channels());
-    Node isMaximum = graph.apply(EQUAL, x, Composites.overChannels(graph, Op.Reduction.MAX, x));
-    Node score =
-        graph.multiply(isMaximum, graph.subtract(classes, graph.indices(x.shape().channels())));
-    return graph.subtract(classes, Composites.overChannels(graph, Op.Reduction.MAX, score));
   }
 }

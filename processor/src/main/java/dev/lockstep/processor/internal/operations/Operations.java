@@ -71,7 +71,7 @@ public final class Operations {
       case "concat" -> concat(arguments.all(Signal.class));
       case "normalLike" -> noise();
       case "oneHot" -> oneHot(arguments.number(1));
-      default -> new Losses(lowering, arguments.tensor(0), arguments.tensor(1)).lower(name);
+      default -> new Losses(lowering, arguments).lower(name);
     };
   }
 

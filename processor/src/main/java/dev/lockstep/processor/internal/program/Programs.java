@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Builds the program of one pass. */
 public final class Programs {
@@ -72,12 +73,28 @@ public final class Programs {
       setIfChanged(corrections, weight, sum, corrected(weight, sum, penalties));
       setIfChanged(clips, weight, sum, update.limitNorm(sum, model.optimizer().clipping().norm()));
     }
+    List<Node> decays = decays(update, gradients.keySet());
     return List.of(
         new Stage(Entry.ALWAYS, backward),
         new Stage(Entry.EXCHANGED, corrections),
         new Stage(Entry.FINITE, clips),
         new Stage(Entry.ALWAYS, movingUpdates()),
-        new Stage(Entry.ALWAYS, List.of(update.weights())));
+        new Stage(Entry.ALWAYS, decays),
+        new Stage(Entry.ALWAYS, List.of(update.weights(decays.isEmpty()))));
+  }
+
+  /** Where a hyperparameter may freeze some weights, the flat pass cannot decay them all alike. */
+  private List<Node> decays(Update update, Set<Node> weights) {
+    List<Node> decays = new ArrayList<>();
+    if (weights.stream().anyMatch(weight -> !weightOf(weight).trainable().equals(Quantity.TRUE))) {
+      for (Node weight : weights) {
+        Node decayed = update.decayed(weight, weightOf(weight).trainable());
+        if (!decayed.equals(weight)) {
+          decays.add(assign((Op.Variable) weight.op(), decayed));
+        }
+      }
+    }
+    return decays;
   }
 
   /** Assigning a gradient as soon as it is found lets its exchange overlap the rest. */

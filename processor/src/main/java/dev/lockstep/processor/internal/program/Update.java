@@ -36,14 +36,48 @@ public final class Update {
     this.optimizer = optimizer;
   }
 
-  /** The assignment of the new weights, which depends on those of the slots. */
-  Node weights() {
+  /**
+   * The assignment of the new weights, which depends on those of the slots.
+   *
+   * @param decays false where the weights have been decayed one by one
+   */
+  Node weights(boolean decays) {
     Node gradient = clipped(read(GRADIENTS));
-    Node change =
-        optimizer.rule() instanceof Optimizer.Sgd sgd
-            ? sgd(sgd, gradient)
-            : adam((Optimizer.Adam) optimizer.rule(), gradient);
-    return assign(WEIGHTS, graph.add(read(WEIGHTS), change));
+    Node start = decays ? decayed(read(WEIGHTS), Quantity.TRUE) : read(WEIGHTS);
+    return assign(WEIGHTS, graph.add(start, change(optimizer.rule(), gradient)));
+  }
+
+  /** Weights after AdamW's decay, if they are trained; under other optimizers, the same node. */
+  Node decayed(Node weights, Quantity trainable) {
+    if (!(optimizer.rule() instanceof Optimizer.AdamW adamW)) {
+      return weights;
+    }
+    Node decay = graph.constant(trainable.select(adamW.weightDecay(), Quantity.of(0)));
+    Node share = graph.multiply(graph.stepValue(Op.StepValue.LEARNING_RATE), decay);
+    return graph.subtract(weights, graph.multiply(weights, share));
+  }
+
+  private Node change(Optimizer.Rule rule, Node gradient) {
+    if (rule instanceof Optimizer.Sgd sgd) {
+      return sgd(sgd, gradient);
+    } else if (rule instanceof Optimizer.RmsProp rmsProp) {
+      return rmsProp(rmsProp, gradient);
+    }
+    return adam(
+        rule instanceof Optimizer.AdamW adamW ? adamW.adam() : (Optimizer.Adam) rule, gradient);
+  }
+
+  private Node rmsProp(Optimizer.RmsProp rmsProp, Node gradient) {
+    Node square = average(slot("velocity"), graph.multiply(gradient, gradient), rmsProp.rho());
+    Node spread = graph.apply(SQRT, graph.add(square, graph.constant(rmsProp.epsilon())));
+    Node rate = graph.multiply(graph.stepValue(Op.StepValue.LEARNING_RATE), graph.constant(-1));
+    Node descent = graph.multiply(graph.divide(gradient, spread), rate);
+    if (isZero(rmsProp.momentum())) {
+      return descent;
+    }
+    Op.Variable slot = slot("momentum");
+    return assign(
+        slot, graph.add(graph.multiply(read(slot), graph.constant(rmsProp.momentum())), descent));
   }
 
   private Node sgd(Optimizer.Sgd sgd, Node gradient) {

@@ -35,7 +35,7 @@ final class CallReader {
     }
     ExpressionTree qualifier = Site.unwrap(select.getExpression());
     if (VariableReader.isThis(qualifier)) {
-      return call(tree, methodsOf(site.member.getEnclosingElement().asType(), select), List.of());
+      return call(tree, methodsOf(Vocabulary.owner(site.member).asType(), select), List.of());
     } else if (isForeignObject(qualifier)) {
       return ordinary(tree, Site.quote(select));
     }
@@ -146,7 +146,7 @@ final class CallReader {
     site.sources.callPaths.leadsTo(site.member, method);
     Expr call =
         new Expr.Call(
-            method.getEnclosingElement().toString(),
+            Vocabulary.owner(method).toString(),
             site.javac.signature(method),
             values,
             site.place(tree));

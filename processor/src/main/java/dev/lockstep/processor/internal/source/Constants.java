@@ -44,11 +44,13 @@ public final class Constants {
       return true;
     }
     // Once javac has written a class it drops its trees, so what is already known comes first.
-    return following.containsKey(sources.javac.identify(field)) || sources.javac.inSource(field)
+    boolean read =
+        following.containsKey(sources.javac.identify(field)) || sources.javac.inSource(field);
+    return read
         ? followsSymbol(field)
         : sources
             .carriers
-            .find(field.getEnclosingElement())
+            .find(Vocabulary.owner(field))
             .flatMap(type -> type.constant(field.getSimpleName().toString()))
             .isPresent();
   }
@@ -87,7 +89,7 @@ public final class Constants {
 
   /** Refuses a constant from a jar that has hyperparameters, but does not say what follows them. */
   void requireKnown(VariableElement field) {
-    Element owner = field.getEnclosingElement();
+    Element owner = Vocabulary.owner(field);
     if (!sources.javac.inSource(field)
         && (sources.carriers.exists(owner)
             || owner.getEnclosedElements().stream()
@@ -119,7 +121,7 @@ public final class Constants {
     Site site = new Site(sources, field);
     Expr value =
         hyper.isPresent()
-            ? Typed.literal(field.getConstantValue())
+            ? Typed.literal(Objects.requireNonNull(field.getConstantValue()))
             : new ExpressionReader(site)
                 .read(Objects.requireNonNull(sources.javac.initializer(field)), field.asType())
                 .expr();

@@ -40,7 +40,7 @@ public final class Javac {
   public final Problems problems = new Problems();
 
   private final Map<Place, TreePath> paths = new HashMap<>();
-  private final Map<Tree, String> bindings = new IdentityHashMap<>();
+  private final IdentityHashMap<Tree, String> bindings = new IdentityHashMap<>();
 
   private Javac(ProcessingEnvironment environment) {
     trees = Trees.instance(environment);
@@ -131,7 +131,7 @@ public final class Javac {
 
   /** A member's full name, which unlike its element stays the same from round to round. */
   public String identify(Element member) {
-    return member.getEnclosingElement() + "." + signature(member);
+    return Vocabulary.owner(member) + "." + signature(member);
   }
 
   /** A member where it is declared. For a static import, javac copies it to the imported class. */

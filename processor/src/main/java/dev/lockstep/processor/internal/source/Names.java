@@ -144,7 +144,7 @@ final class Names {
     boolean interfaceStatic =
         member.getKind() == ElementKind.METHOD
             && Vocabulary.isStatic(member)
-            && member.getEnclosingElement().getKind().isInterface();
+            && Vocabulary.owner(member).getKind().isInterface();
     return !interfaceStatic
         && (member.getModifiers().contains(Modifier.PROTECTED) || isAccessible(member));
   }

@@ -90,7 +90,6 @@ public final class ScopeForm {
   /** Whether generated code in the same package can name a class. */
   public static boolean isReachable(Element type) {
     return !(type instanceof TypeElement)
-        || (!type.getModifiers().contains(Modifier.PRIVATE)
-            && isReachable(type.getEnclosingElement()));
+        || (!type.getModifiers().contains(Modifier.PRIVATE) && isReachable(Vocabulary.owner(type)));
   }
 }

@@ -46,7 +46,7 @@ final class Site {
     this.javac = sources.javac;
     this.member = member;
     this.unit = javac.trees.getPath(member).getCompilationUnit();
-    this.names = new Names(javac.elements, unit, member.getEnclosingElement());
+    this.names = new Names(javac.elements, unit, Vocabulary.owner(member));
   }
 
   Place place(Tree tree) {
@@ -182,7 +182,7 @@ final class Site {
   boolean isOwn(Element field) {
     return member.getKind().isField()
         && Vocabulary.isInScope(field)
-        && field.getEnclosingElement().equals(member.getEnclosingElement());
+        && Vocabulary.owner(field).equals(Vocabulary.owner(member));
   }
 
   static ExpressionTree unwrap(ExpressionTree tree) {

@@ -118,7 +118,7 @@ public final class Sources implements Library {
     boolean ofStrayClass =
         !Vocabulary.isStatic(field)
             && Vocabulary.isMirrored(field.asType())
-            && hasStrayLayers(field.getEnclosingElement());
+            && hasStrayLayers(Vocabulary.owner(field));
     return isStray(field)
         || ofStrayClass
         || (!Vocabulary.isInScope(field)

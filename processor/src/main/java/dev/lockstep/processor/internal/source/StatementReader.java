@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the statements that a {@code @Replica} method may hold, and rejects all others. */
 final class StatementReader {
+  private static final Statement NOTHING = new Statement.Sequence(List.of());
   private static final Statement REJECTED = new Statement.Rejected();
 
   private final Site site;
@@ -55,7 +56,7 @@ final class StatementReader {
 
   Statement read(@Nullable StatementTree tree) {
     if (tree == null || tree instanceof EmptyStatementTree) {
-      return Statement.NOTHING;
+      return NOTHING;
     } else if (tree instanceof VariableTree variable) {
       return declaration(variable);
     } else if (tree instanceof ExpressionStatementTree statement) {
@@ -135,7 +136,7 @@ final class StatementReader {
     if (Site.allows(declared)) {
       site.declare(name, declared);
       if (initializer == null) {
-        return Statement.NOTHING;
+        return NOTHING;
       }
     }
     Typed value =

@@ -81,7 +81,7 @@ final class VariableReader {
   private Typed member(MemberSelectTree tree) {
     ExpressionTree qualifier = Site.unwrap(tree.getExpression());
     if (isThis(qualifier)) {
-      return fieldOf(site.member.getEnclosingElement().asType(), tree)
+      return fieldOf(Vocabulary.owner(site.member).asType(), tree)
           .map(field -> field(tree, field))
           .orElseGet(() -> site.invalid(tree));
     }
@@ -170,15 +170,13 @@ final class VariableReader {
     }
     Expr symbol =
         new Expr.Symbol(
-            field.getEnclosingElement().toString(),
-            field.getSimpleName().toString(),
-            site.place(tree));
+            Vocabulary.owner(field).toString(), field.getSimpleName().toString(), site.place(tree));
     return new Typed(
         site.sources.constants.isSymbolic(field) ? symbol : Typed.literal(value), field.asType());
   }
 
   private Typed ownField(ExpressionTree tree, VariableElement field) {
-    List<? extends Element> order = field.getEnclosingElement().getEnclosedElements();
+    List<? extends Element> order = Vocabulary.owner(field).getEnclosedElements();
     if (order.indexOf(field) >= order.indexOf(site.member)) {
       // javac itself refuses the simple name.
       return tree instanceof IdentifierTree

@@ -1,6 +1,7 @@
 package dev.lockstep.processor.internal.source;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import javax.lang.model.element.AnnotationMirror;
@@ -64,7 +65,7 @@ public final class Vocabulary {
 
   /** Whether a method belongs to {@code Ops} or {@code Tensor}. */
   public static boolean isOperation(Element method) {
-    return is(method.getEnclosingElement(), "Ops") || is(method.getEnclosingElement(), "Tensor");
+    return is(owner(method), "Ops") || is(owner(method), "Tensor");
   }
 
   /** Whether a method is translated into the graph rather than run. */
@@ -74,7 +75,12 @@ public final class Vocabulary {
 
   /** Whether a field is {@code FEATURES} or {@code CLASSES}. */
   public static boolean isDataSize(Element field) {
-    return is(field.getEnclosingElement(), "Ops");
+    return is(owner(field), "Ops");
+  }
+
+  /** The class that holds a member, or what holds a class. */
+  public static Element owner(Element member) {
+    return Objects.requireNonNull(member.getEnclosingElement());
   }
 
   public static boolean isStatic(Element member) {
@@ -83,12 +89,12 @@ public final class Vocabulary {
 
   /** Whether a field is one of those that a model or block mirrors. */
   public static boolean isInScope(Element field) {
-    return !isStatic(field) && isScope(field.getEnclosingElement());
+    return !isStatic(field) && isScope(owner(field));
   }
 
   /** A member's name as users write it, such as {@code Digits.pixels}. */
   public static String display(Element member) {
-    String owner = member.getEnclosingElement().getSimpleName().toString();
+    String owner = owner(member).getSimpleName().toString();
     return (owner.isEmpty() ? "" : owner + ".") + member.getSimpleName();
   }
 

@@ -69,6 +69,9 @@ final class PortsWriter {
     } else if (port.probabilities()) {
       code.add(".ofProbabilities()");
     }
+    if (!port.firstClass().equals(Quantity.of(0))) {
+      code.add(".countingFrom($L)", new Expressions().of(port.firstClass(), Quantity.Type.INT));
+    }
     return code.build();
   }
 

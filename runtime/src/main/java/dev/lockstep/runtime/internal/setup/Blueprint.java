@@ -64,7 +64,7 @@ public record Blueprint(
         port.shape().stream().map(Blueprint::size).toList(),
         kind,
         port.classes() == 0 ? Field.ANY : size(port.classes()),
-        0);
+        port.firstClass());
   }
 
   private static int size(int size) {

@@ -1,0 +1,49 @@
+package dev.lockstep;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Target;
+
+/**
+ * A transposed convolution, which enlarges an input of shape (length, channels). Its weights are
+ * {@code kernel} [kernel, filters, channels] and {@code bias} [filters].
+ */
+@Documented
+@Target(ElementType.FIELD)
+public @interface Conv1DTranspose {
+  /** The number of channels of the result. */
+  int filters();
+
+  /** The size of the window. */
+  int[] kernel();
+
+  /** How much larger the result is. */
+  int[] strides() default 1;
+
+  /** With {@code SAME}, the result is exactly the input's size times the stride. */
+  Padding padding() default Padding.VALID;
+
+  /** The step between a window's cells. It and the stride cannot both be above 1. */
+  int[] dilation() default 1;
+
+  /** The function applied to the result. */
+  Activation activation() default Activation.LINEAR;
+
+  /** How the kernel starts. The bias starts at zero. */
+  Init init() default Init.GLOROT_UNIFORM;
+
+  /** Whether a learned bias is added. */
+  boolean bias() default true;
+
+  /** Adds this multiple of the sum of the kernel's absolute values to the loss. */
+  double l1() default 0;
+
+  /** Adds this multiple of the sum of the kernel's squares to the loss. */
+  double l2() default 0;
+
+  /** Adds this multiple of the sum of an example's absolute outputs to its loss. */
+  double activityL1() default 0;
+
+  /** Adds this multiple of the sum of an example's squared outputs to its loss. */
+  double activityL2() default 0;
+}

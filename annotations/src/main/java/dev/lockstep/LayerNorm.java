@@ -1,0 +1,16 @@
+package dev.lockstep;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Target;
+
+/**
+ * Normalizes each position by its mean and variance over the last axis. Its weights are {@code
+ * gamma} and {@code beta}.
+ */
+@Documented
+@Target(ElementType.FIELD)
+public @interface LayerNorm {
+  /** Added to the variance, so that its root is never zero. */
+  double epsilon() default 1e-3;
+}

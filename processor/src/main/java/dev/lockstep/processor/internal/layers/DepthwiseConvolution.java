@@ -1,0 +1,37 @@
+package dev.lockstep.processor.internal.layers;
+
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.graph.Window;
+import dev.lockstep.processor.internal.lowering.Attributes;
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Signal;
+import java.util.List;
+
+/** (height, width, channels) to (windows..., channels * multiplier): one group for each channel. */
+record DepthwiseConvolution(Size multiplier, Sliding sliding, Affine affine) implements Layer {
+  DepthwiseConvolution(Attributes attributes) {
+    this(
+        attributes.size("multiplier"),
+        Sliding.ofConvolution(2, attributes),
+        new Affine(attributes));
+  }
+
+  @Override
+  public Signal lower(Signal input, Lowering lowering) {
+    Sliding.requireAxes(2, input, lowering);
+    Graph graph = lowering.graph();
+    Size channels = input.channels();
+    Window window = sliding.over(input, lowering);
+    List<Size> grouped = Sliding.kernel(window, Size.ONE, channels.times(multiplier));
+    return affine.lower(
+        lowering,
+        Sliding.kernel(window, channels, multiplier),
+        kernel -> graph.convolve(input.node(), graph.reshape(kernel, grouped), window, channels));
+  }
+
+  @Override
+  public boolean hasWeights() {
+    return true;
+  }
+}
