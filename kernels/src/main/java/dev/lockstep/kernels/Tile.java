@@ -6,6 +6,12 @@ package dev.lockstep.kernels;
  * between them. A lane holds a value for each element of the tile, or one for each of its rows.
  */
 public interface Tile {
+  /**
+   * Says that this kernel is the optimizer's, which every replica would compute alike. The replicas
+   * of one process then take a part each, and store its weights for all.
+   */
+  Tile asUpdate();
+
   /** A lane with arbitrary content. Values that are never needed together share an index. */
   float[] lane(int index);
 

@@ -61,12 +61,12 @@ final class CpuReplicas implements Replicas {
     for (int rank = 0; rank < replicas; rank++) {
       Arena arena = new Arena(ledger.arenaBytes());
       arenas.add(arena);
-      arena.clear(0, layout.flatWeights().elements() * (2 + layout.slots().size()));
+      int slots = rank == 0 ? layout.slots().size() : 0;
+      arena.clear(0, layout.flatWeights().elements() * (2 + slots));
     }
     List<Barrier> groups = Stream.generate(() -> crew.barrier(replicas)).limit(threads).toList();
     for (int rank = 0; rank < replicas; rank++) {
-      Team team =
-          new Team(arenas.get(rank), new Share(rank, replicas), crew.barrier(threads), threads);
+      Team team = new Team(arenas, new Share(rank, replicas), crew.barrier(threads), threads);
       for (int thread = 0; thread < threads; thread++) {
         SharedMemory group = new SharedMemory(arenas, rank, groups.get(thread));
         devices.add(new CpuDevice(team.join(job, layout, group), ledger, bfloat16));

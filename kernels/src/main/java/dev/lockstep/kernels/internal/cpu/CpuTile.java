@@ -27,6 +27,7 @@ final class CpuTile implements Tile {
   private int rows;
   private int constantsUsed;
   private int sumsUsed;
+  private boolean isUpdate;
 
   CpuTile(Worker worker) {
     this.worker = worker;
@@ -37,13 +38,26 @@ final class CpuTile implements Tile {
   Tile start(long allRows, long rowWidth) {
     count = allRows * rowWidth;
     width = Math.toIntExact(rowWidth);
-    int unit = Math.max(1, Worker.CACHE_LINE / width);
-    row = worker.share.start(allRows, unit);
-    endRow = worker.share.end(allRows, unit);
-    rowsPerTile = (int) Math.max(1, Math.min(TILE / width, endRow - row));
-    rows = 0;
     constantsUsed = 0;
     sumsUsed = 0;
+    isUpdate = false;
+    return take(0, allRows);
+  }
+
+  @Override
+  public Tile asUpdate() {
+    isUpdate = true;
+    long allRows = count / width;
+    return take(worker.replica.start(allRows), worker.replica.length(allRows));
+  }
+
+  /** Takes this thread's share of some rows. */
+  private Tile take(long first, long length) {
+    int unit = Math.max(1, Worker.CACHE_LINE / width);
+    row = first + worker.share.start(length, unit);
+    endRow = first + worker.share.end(length, unit);
+    rowsPerTile = (int) Math.max(1, Math.min(TILE / width, endRow - row));
+    rows = 0;
     return this;
   }
 
@@ -170,13 +184,24 @@ final class CpuTile implements Tile {
   @Override
   public void load(Buffer source, float[] lane) {
     int step = perRow(source);
-    arena.read(source.offset() + row * step, lane, 0, rows * step);
+    home(source).read(source.offset() + row * step, lane, 0, rows * step);
   }
 
   @Override
   public void store(float[] lane, Buffer target) {
     int step = perRow(target);
-    arena.write(target.offset() + row * step, lane, 0, rows * step);
+    long at = target.offset() + row * step;
+    if (isUpdate && target.equals(worker.layout.flatWeights())) {
+      for (Arena mirror : worker.mirrors) {
+        mirror.write(at, lane, 0, rows * step);
+      }
+    } else {
+      home(target).write(at, lane, 0, rows * step);
+    }
+  }
+
+  private Arena home(Buffer buffer) {
+    return isUpdate && !buffer.equals(worker.layout.flatGradients()) ? worker.mirrors[0] : arena;
   }
 
   @Override

@@ -18,6 +18,11 @@ final class Worker {
 
   final Job job;
   final Arena arena;
+
+  /** The arenas of all replicas in this process. Only the first holds the optimizer's slots. */
+  final Arena[] mirrors;
+
+  final Layout layout;
   final Share replica;
   final Share share;
   final Collective group;
@@ -32,7 +37,6 @@ final class Worker {
   /** Whether this thread found a gradient that is not finite. */
   boolean faulty;
 
-  private final Layout layout;
   private final Buffer[] ports;
   private final Buffer[] outputs;
   private final Barrier barrier;
@@ -40,7 +44,7 @@ final class Worker {
   Worker(
       Job job,
       Layout layout,
-      Arena arena,
+      List<Arena> mirrors,
       Share replica,
       Share share,
       Barrier barrier,
@@ -48,7 +52,8 @@ final class Worker {
       Collective group) {
     this.job = job;
     this.layout = layout;
-    this.arena = arena;
+    this.mirrors = mirrors.toArray(Arena[]::new);
+    this.arena = mirrors.get(replica.index());
     this.replica = replica;
     this.share = share;
     this.barrier = barrier;

@@ -102,9 +102,18 @@ public record Kernel(Size rows, Size width, List<Value> values, List<Sink> sinks
     return sinks.stream().filter(sink -> sink.effect() != Effect.TALLY).map(Sink::target).toList();
   }
 
+  /** Whether this is the optimizer's pass, the only one that touches its slots. */
+  public boolean isUpdate() {
+    return sinks.stream()
+        .anyMatch(
+            sink ->
+                sink.target().op() instanceof Op.Assign assign
+                    && assign.variable().storage() == Op.Storage.FLAT);
+  }
+
   /** Equal for kernels that differ only in their sizes and arguments, and so can share code. */
   public List<Object> form() {
-    List<Object> form = new ArrayList<>();
+    List<Object> form = new ArrayList<>(List.of(isUpdate()));
     for (Value value : values) {
       Expression expression = value.expression();
       form.add(value.level());

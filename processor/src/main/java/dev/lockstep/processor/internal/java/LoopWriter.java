@@ -66,7 +66,8 @@ final class LoopWriter {
       sinks(value, true);
     }
     method.addCode(Launches.write(twin, parameterNames));
-    method.addStatement("$T tile = device.tile(height, width)", Api.TILE);
+    method.addStatement(
+        "$T tile = device.tile(height, width)$L", Api.TILE, kernel.isUpdate() ? ".asUpdate()" : "");
     method.addCode(once.build()).beginControlFlow("while (tile.next())");
     if (countsElements) {
       method.addStatement("int n = tile.size()");
