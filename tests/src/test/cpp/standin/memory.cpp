@@ -1,6 +1,7 @@
 #include "memory.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "graph.h"
 
@@ -8,25 +9,38 @@ namespace {
 
 // All ones is a NaN in every floating-point type, and -1 as an index.
 constexpr int POISON = 0xFF;
-constexpr size_t CHUNK = 1 << 16;
+constexpr size_t POISON_BYTES = 8 << 20;
 constexpr size_t WORD = 4;
 
 // The driver promises this alignment and no more.
 constexpr size_t ALIGNMENT = 256;
 
 std::map<Address, Allocation*> allocations;
+std::vector<Allocation*> inUseByWork;
 
-void* map(size_t bytes, int protection) {
-  void* at = mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+void* map(Address where, size_t bytes, int protection, int file = -1) {
+  int flags =
+      MAP_PRIVATE | MAP_NORESERVE | (where ? MAP_FIXED : 0) | (file < 0 ? MAP_ANONYMOUS : 0);
+  void* at = mmap((void*)where, bytes, protection, flags, file, 0);
   if (at == MAP_FAILED) throw OUT_OF_MEMORY;
   return at;
 }
 
-void protectDeviceMemory(int protection) {
-  for (auto [base, allocation] : allocations) {
-    if (allocation->pinned) continue;
-    mprotect((void*)(base - ALIGNMENT), allocation->size + ALIGNMENT, protection);
+int newPoisonFile() {
+  int file = memfd_create("poison", MFD_CLOEXEC);
+  std::string poison(POISON_BYTES, char(POISON));
+  if (write(file, poison.data(), POISON_BYTES) != POISON_BYTES) throw OUT_OF_MEMORY;
+  return file;
+}
+
+// Private views of one file, so that only the pages that are used cost anything.
+Address mapPoisoned(size_t bytes) {
+  static int file = newPoisonFile();
+  Address start = (Address)map(0, bytes, PROT_NONE);
+  for (size_t at = 0; at < bytes; at += POISON_BYTES) {
+    map(start + at, std::min(POISON_BYTES, bytes - at), PROT_NONE, file);
   }
+  return start;
 }
 
 Allocation* around(Address at) {
@@ -124,33 +138,32 @@ void fill(Address to, T value, size_t count, Handle stream) {
 
 }  // namespace
 
-Allocation::Allocation(size_t size, bool pinned)
-    : size(size), pinned(pinned), poisonedChunks(size / CHUNK + 1) {
-  base = (Address)map(size + ALIGNMENT, pinned ? PROT_READ | PROT_WRITE : PROT_NONE) + ALIGNMENT;
-  words = (Word*)map((size / WORD + 1) * sizeof(Word), PROT_READ | PROT_WRITE);
-  for (size_t chunk = 0; pinned && chunk < poisonedChunks.size(); chunk++) poison(chunk);
+Allocation::Allocation(size_t size, bool pinned) : size(size), pinned(pinned) {
+  base = mapPoisoned(size + ALIGNMENT) + ALIGNMENT;
+  words = (Word*)map(0, (size / WORD + 1) * sizeof(Word), PROT_READ | PROT_WRITE);
+  setAccessible(pinned);
   allocations[base] = this;
 }
 
 // The addresses stay reserved, so that a stale pointer never finds a newer allocation.
 void Allocation::release() {
   allocations.erase(base);
-  madvise((void*)(base - ALIGNMENT), size + ALIGNMENT, MADV_DONTNEED);
-  mprotect((void*)(base - ALIGNMENT), size + ALIGNMENT, PROT_NONE);
+  map(base - ALIGNMENT, size + ALIGNMENT, PROT_NONE);
   munmap(words, (size / WORD + 1) * sizeof(Word));
   if (!pinned) context->allocated -= size;
 }
 
-void Allocation::poison(size_t chunk) {
-  memset((char*)base + chunk * CHUNK, POISON, std::min(CHUNK, size - chunk * CHUNK));
-  poisonedChunks[chunk] = true;
+void Allocation::setAccessible(bool now) {
+  accessible = now;
+  mprotect((void*)(base - ALIGNMENT), size + ALIGNMENT, now ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
 void Allocation::touch(Address at, size_t bytes, Access access) {
-  size_t first = at - base, last = first + bytes - 1;
-  for (size_t chunk = first / CHUNK; chunk <= last / CHUNK; chunk++) {
-    if (!poisonedChunks[chunk]) poison(chunk);
+  if (!accessible) {
+    setAccessible(true);
+    inUseByWork.push_back(this);
   }
+  size_t first = at - base, last = first + bytes - 1;
   Stamp now = runningTask->stamp;
   writes += access == WRITE;
   for (size_t i = first / WORD; i <= last / WORD; i++) {
@@ -189,8 +202,10 @@ void scribble(Address at, size_t bytes) {
   for (Address end : {at, at + bytes - edge}) memset(touch(end, edge, WRITE), POISON, edge);
 }
 
-DeviceAccess::DeviceAccess() { protectDeviceMemory(PROT_READ | PROT_WRITE); }
-DeviceAccess::~DeviceAccess() { protectDeviceMemory(PROT_NONE); }
+DeviceAccess::~DeviceAccess() {
+  for (Allocation* allocation : inUseByWork) allocation->setAccessible(false);
+  inUseByWork.clear();
+}
 
 API int cuMemGetInfo_v2(size_t* free, size_t* total) {
   return driver(__func__, [&] { *total = deviceMemory(), *free = *total - current().allocated; });

@@ -19,14 +19,14 @@ struct Allocation : Object {
     return at - base < size && bytes <= base + size - at;
   }
   void touch(Address, size_t bytes, Access);
+  void setAccessible(bool);
 
  private:
   struct Word {
     Stamp writer, readers[2];
   };
   Word* words;
-  std::vector<char> poisonedChunks;
-  void poison(size_t chunk);
+  bool accessible;
 };
 
 // The allocation that holds a range, which the context must be able to reach.
@@ -38,8 +38,8 @@ void* touch(Address, size_t bytes, Access);
 // Overwrites both ends of a library's workspace, as using it would.
 void scribble(Address, size_t bytes);
 
-// Device memory is mapped only while one of these lives, so host code that reads it crashes.
+// Stream work runs while one of these lives. Afterwards, host code that reads device memory
+// crashes.
 struct DeviceAccess {
-  DeviceAccess();
   ~DeviceAccess();
 };

@@ -17,6 +17,7 @@ import dev.lockstep.tests.harness.Scratch;
 import dev.lockstep.tests.harness.Tools;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -80,17 +81,22 @@ class NvidiaCompilersTest {
   }
 
   @Test
-  void nvccCompilesTheResourcesAsTheyAre() throws IOException {
+  void nvccCompilesTheResourcesAsTheyAre() {
     Path nvcc = Tools.find("nvcc", "/usr/local/cuda/bin");
     List<Path> files = new ArrayList<>(generated.stream().map(samples::resolve).toList());
     files.add(Checkout.path("kernels/src/main/resources/" + OPERATIONS));
-    for (Path file : files) {
-      Path cubin = Scratch.folder().resolve("kernels.cubin");
-      new Command(nvcc, "-cubin", "-arch=sm_80", "-Werror=all-warnings", file, "-o", cubin)
-          .run()
-          .orFail();
+    files.parallelStream().forEach(file -> compileWith(nvcc, file));
+  }
 
+  private static void compileWith(Path nvcc, Path file) {
+    Path cubin = Scratch.folder().resolve("kernels.cubin");
+    new Command(nvcc, "-cubin", "-arch=sm_80", "-Werror=all-warnings", file, "-o", cubin)
+        .run()
+        .orFail();
+    try {
       assertHoldsEveryKernel(Files.readAllBytes(cubin), Files.readString(file));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -99,15 +105,17 @@ class NvidiaCompilersTest {
     var installation = new Installation();
     installation.require(Library.DRIVER);
     installation.require(Library.NVRTC);
+    List<Runnable> jobs = new ArrayList<>();
     for (String resource : resources) {
       for (int capability : new int[] {75, 80, 90}) {
-        compile(resource, capability, Format.FLOAT32);
+        jobs.add(() -> compile(resource, capability, Format.FLOAT32));
       }
     }
     for (String resource : List.of(resources).subList(0, 2)) {
-      compile(resource, 75, Format.FLOAT16);
-      compile(resource, 80, Format.BFLOAT16);
+      jobs.add(() -> compile(resource, 75, Format.FLOAT16));
+      jobs.add(() -> compile(resource, 80, Format.BFLOAT16));
     }
+    jobs.parallelStream().forEach(Runnable::run);
   }
 
   private static void compile(String resource, int capability, Format narrow) {

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.tests.gpu.standin.OnStandIn;
+import dev.lockstep.tests.gpu.standin.StandIn;
 import dev.lockstep.tests.harness.Checkout;
 import dev.lockstep.tests.harness.Javac;
 import dev.lockstep.tests.harness.Jdk;
+import dev.lockstep.tests.harness.Outcome;
 import dev.lockstep.tests.harness.Scratch;
 import java.io.File;
 import java.io.IOException;
@@ -50,15 +52,14 @@ class TeethTest {
         "Smooth", compiled(changed("script/Link.java", "nccl.allReduce(", "this.nccl.allReduce(")));
   }
 
-  /** A step that does not wait for its batch runs first, on poison. */
   @ParameterizedTest(name = "{1}")
   @CsvSource({
-    "Conveyor.java,    'compute.follow(uploads, slot.arrived());', race|diverged",
-    "script/Link.java, 'queue.follow(compute, computed);',         race",
-    "script/Link.java, 'compute.follow(queue, summed);',           race|the all-reduce gave"
+    "Conveyor.java,    'compute.follow(uploads, slot.arrived());'",
+    "script/Link.java, 'queue.follow(compute, computed);'",
+    "script/Link.java, 'compute.follow(queue, summed);'"
   })
-  void removingAnEventWaitFails(String file, String wait, String symptom) {
-    assertCaught("Smooth", compiled(changed(file, wait, "")), symptom);
+  void removingAnEventWaitFails(String file, String wait) {
+    assertCaught("Smooth", compiled(changed(file, wait, "")), "race: it");
   }
 
   @Test
@@ -111,14 +112,16 @@ class TeethTest {
             first.toString(),
             Operations.largeModels().classes().toString(),
             System.getProperty("java.class.path"));
-    Jdk.current()
-        .java(
-            List.of("-XX:TieredStopAtLevel=1", "-cp", classPath, "demo." + model + "Trainer"),
-            List.of("train", "--device=cuda", "--out", run),
-            experiment.training())
-        .env("STANDIN", "devices=2")
-        .run()
-        .orFail();
+    Outcome outcome =
+        Jdk.current()
+            .java(
+                List.of("-XX:TieredStopAtLevel=1", "-cp", classPath, "demo." + model + "Trainer"),
+                List.of("train", "--device=cuda", "--out", run),
+                experiment.training())
+            .env("STANDIN", "devices=2")
+            .run();
+    assertThat(outcome.err()).doesNotContain(StandIn.BREACH);
+    outcome.orFail();
     Results trained = Results.of(run);
     trained.assertCloseTo(experiment.onCpu().only(trained.arrays().keySet()), Experiment.TOLERANCE);
   }
