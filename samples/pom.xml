@@ -175,6 +175,7 @@
                         <exclude>META-INF/*.DSA</exclude>
                         <exclude>META-INF/*.RSA</exclude>
                         <exclude>META-INF/native-image/**</exclude>
+                        <exclude>META-INF/maven/plugin.xml</exclude>
                       </excludes>
                     </filter>
                     <filter>
