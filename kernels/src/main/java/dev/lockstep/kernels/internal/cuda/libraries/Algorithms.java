@@ -18,6 +18,7 @@ import org.bytedeco.cuda.cudnn.cudnnConvolutionFwdAlgoPerf_t;
 import org.bytedeco.javacpp.SizeTPointer;
 
 /** What cuDNN's heuristics offer for a convolution, best first. Nothing is timed. */
+@SuppressWarnings("deprecation") // cuDNN 9 keeps these calls beside its far larger graph API.
 record Algorithms(Dnn dnn, Direction direction, Descriptors of) {
   /** More than any direction has, counting each once for every kind of arithmetic. */
   private static final int ASKED = 32;

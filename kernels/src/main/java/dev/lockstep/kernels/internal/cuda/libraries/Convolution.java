@@ -16,6 +16,7 @@ import dev.lockstep.kernels.internal.cuda.driver.Resources;
 import java.util.Optional;
 
 /** One direction of a convolution, with an algorithm whose bits repeat. */
+@SuppressWarnings("deprecation") // cuDNN 9 keeps these calls beside its far larger graph API.
 public final class Convolution {
   /**
    * A convolution over two or three axes, each padded alike on both sides.

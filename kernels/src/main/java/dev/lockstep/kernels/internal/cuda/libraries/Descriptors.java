@@ -30,6 +30,7 @@ import org.bytedeco.cuda.cudnn.cudnnFilterStruct;
 import org.bytedeco.cuda.cudnn.cudnnTensorStruct;
 
 /** A convolution in cuDNN's terms, which list the channels second whatever the layout. */
+@SuppressWarnings("deprecation") // cuDNN 9 keeps these calls beside its far larger graph API.
 final class Descriptors {
   final cudnnTensorStruct input = new cudnnTensorStruct();
   final cudnnFilterStruct kernel = new cudnnFilterStruct();
