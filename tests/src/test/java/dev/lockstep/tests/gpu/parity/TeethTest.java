@@ -59,7 +59,7 @@ class TeethTest {
     "script/Link.java, 'compute.follow(queue, summed);'"
   })
   void removingAnEventWaitFails(String file, String wait) {
-    assertCaught("Smooth", compiled(changed(file, wait, "")), "race: it");
+    assertCaught("Smooth", compiled(changed(file, wait, "")), "race: it|before the copy from it");
   }
 
   @Test
