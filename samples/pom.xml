@@ -23,6 +23,7 @@
     <module>residue-conv1d</module>
     <module>protein-blocks</module>
     <module>protein-vae</module>
+    <module>unet3d</module>
   </modules>
 
   <properties>

@@ -30,7 +30,7 @@ class SamplesTest {
   static void compile() {
     Path blocks = new Javac().run(Checkout.sources("samples/protein-blocks")).orFail().jar();
     List<String> sources =
-        Stream.of("digits", "fashion-cnn", "topk-mlp", "residue-conv1d", "protein-vae")
+        Stream.of("digits", "fashion-cnn", "topk-mlp", "residue-conv1d", "protein-vae", "unet3d")
             .flatMap(sample -> Checkout.sources("samples/" + sample).stream())
             .toList();
     samples =
@@ -45,7 +45,8 @@ class SamplesTest {
   @CsvSource({
     "FashionCnn, bench, 3274634",
     "TopkMlp, bench --set FEATURES=1024 --set CLASSES=100, 4785252",
-    "ResidueConv1d, bench, 1813266"
+    "ResidueConv1d, bench, 1813266",
+    "Unet3d, bench --set SIDE=16, 21385"
   })
   void benchRunsThePeersNetwork(String model, String command, int parameters) {
     Outcome bench = samples.trainer(model).run(List.of(command.split(" ", -1)), BRIEFLY);
@@ -110,6 +111,18 @@ class SamplesTest {
       double sum = history.last(prefix + "reconstruction") + history.last(prefix + "kl");
       assertClose(prefix + "loss", history.last(prefix + "loss"), sum, 1e-4);
     }
+  }
+
+  @Test
+  void unet3dLearnsFromPickledPairs() {
+    Path data = Scratch.folder();
+    samples.call("VolumeData", "write", data, 60, 8);
+
+    History history = train("Unet3d", data, "--epochs=20", "--set=SIDE=8", "--set=RATE=0.01");
+
+    // Guessing loses 2.2, and recalls nothing.
+    assertThat(history.last("loss")).isLessThan(0.5);
+    assertThat(history.last("recall")).isGreaterThan(0.8);
   }
 
   private History train(String model, Path data, String... options) {
