@@ -92,8 +92,8 @@ public interface Device {
 
   /**
    * Decides, alike on all replicas, whether this step counts: whether the gradients and this step's
-   * tallies are all finite. What follows takes effect only if so; a device that cannot tell without
-   * waiting returns true and suppresses it.
+   * tallies are all finite, and the update cannot overflow. What follows takes effect only if so; a
+   * device that cannot tell without waiting returns true and suppresses it.
    */
   boolean isFinite(Buffer gradients);
 }

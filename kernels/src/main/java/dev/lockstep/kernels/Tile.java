@@ -39,6 +39,9 @@ public interface Tile {
   /** The elements in this tile. */
   int size();
 
+  /** The rows of the kernel that come before this tile. */
+  long firstRow();
+
   /** The rows in this tile. */
   int rows();
 

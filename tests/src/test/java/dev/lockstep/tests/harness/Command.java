@@ -69,8 +69,11 @@ public final class Command {
 
   static List<String> words(Object... arguments) {
     return Arrays.stream(arguments)
-        .<Object>flatMap(a -> a instanceof Collection<?> list ? list.stream() : Stream.of(a))
-        .map(Object::toString)
+        .flatMap(
+            a ->
+                a instanceof Collection<?> list
+                    ? words(list.toArray()).stream()
+                    : Stream.of(a.toString()))
         .toList();
   }
 

@@ -6,10 +6,12 @@ import dev.lockstep.kernels.Step;
 import dev.lockstep.kernels.internal.collective.SharedMemory;
 import dev.lockstep.kernels.internal.dnnl.Library;
 import dev.lockstep.kernels.internal.memory.Arena;
+import dev.lockstep.kernels.internal.outline.TimedDevice;
 import dev.lockstep.kernels.internal.random.InitialWeights;
 import dev.lockstep.kernels.internal.random.Keys;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.kernels.internal.replicas.Replicas;
+import dev.lockstep.kernels.internal.replicas.Timeline;
 import dev.lockstep.kernels.internal.threads.Barrier;
 import dev.lockstep.kernels.internal.threads.Crew;
 import dev.lockstep.kernels.internal.threads.Share;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Mirrored replicas in one process, which sum through shared memory. */
 final class CpuReplicas implements Replicas {
@@ -31,6 +34,7 @@ final class CpuReplicas implements Replicas {
   private final IntConsumer training = this::train;
   private final IntConsumer evaluation = this::evaluate;
   private final IntConsumer prediction = this::predict;
+  private @Nullable TimedDevice timed;
   private boolean closed;
 
   private CpuReplicas(Layout.Plan plan, int replicas, int threads, long seed) {
@@ -110,6 +114,11 @@ final class CpuReplicas implements Replicas {
   }
 
   @Override
+  public void time(Timeline timeline) {
+    timed = new TimedDevice(devices.get(0), timeline);
+  }
+
+  @Override
   public void evaluate(float[][] batch, int rows, long position) {
     run(evaluation, batch, rows, Keys.NO_STEP, position);
     ledger.post(arenas.get(0));
@@ -133,7 +142,13 @@ final class CpuReplicas implements Replicas {
   }
 
   private void train(int index) {
-    step.train(begin(index, true));
+    if (index == 0 && timed != null && timed.start()) {
+      begin(index, true);
+      step.train(timed);
+      timed.stop();
+    } else {
+      step.train(begin(index, true));
+    }
   }
 
   private void evaluate(int index) {

@@ -172,6 +172,11 @@ final class CpuTile implements Tile {
   }
 
   @Override
+  public long firstRow() {
+    return row;
+  }
+
+  @Override
   public int rows() {
     return rows;
   }

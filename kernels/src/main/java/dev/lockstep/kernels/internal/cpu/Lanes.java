@@ -14,9 +14,9 @@ final class Lanes {
     }
   }
 
-  static void multiply(float[] factor, float[] product, int count) {
+  static void multiply(float[] factor, float gain, float[] product, int count) {
     for (int i = 0; i < count; i++) {
-      product[i] *= factor[i];
+      product[i] *= factor[i] * gain;
     }
   }
 

@@ -4,6 +4,7 @@ import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.memory.Arena;
+import dev.lockstep.kernels.internal.replicas.Headroom;
 import java.util.Arrays;
 
 /**
@@ -52,7 +53,8 @@ final class Ledger {
     long first = worker.replica.start(gradients.elements());
     long length = worker.replica.length(gradients.elements());
     long from = gradients.offset() + first + worker.share.start(length);
-    worker.faulty = !allFinite(worker.arena, from, worker.share.length(length), tile);
+    float gain = Headroom.gain(worker.job.learningRate);
+    worker.faulty = !allFinite(worker.arena, from, worker.share.length(length), gain, tile);
     sumTallies(worker);
     Arena arena = worker.arena;
     if (worker.share.index() == 0) {
@@ -73,14 +75,14 @@ final class Ledger {
   }
 
   /** Zero times a number is NaN just when that number is not finite; the test has no branch. */
-  private static boolean allFinite(Arena arena, long from, long count, CpuTile tile) {
+  private static boolean allFinite(Arena arena, long from, long count, float gain, CpuTile tile) {
     float[] values = tile.scratch(0, CHUNK);
     float[] zeros = tile.scratch(1, CHUNK);
     Arrays.fill(zeros, 0, CHUNK, 0);
     for (long at = 0; at < count; at += CHUNK) {
       int n = (int) Math.min(CHUNK, count - at);
       arena.read(from + at, values, 0, n);
-      Lanes.multiply(values, zeros, n);
+      Lanes.multiply(values, gain, zeros, n);
     }
     for (int i = 0; i < CHUNK; i++) {
       if (Float.isNaN(zeros[i])) {

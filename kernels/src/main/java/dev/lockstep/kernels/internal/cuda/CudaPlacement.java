@@ -83,6 +83,11 @@ public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, Lis
   }
 
   @Override
+  public boolean usesFloat16() {
+    return narrow == Format.FLOAT16;
+  }
+
+  @Override
   public String description() {
     String names = cards.stream().map(Card::name).distinct().collect(Collectors.joining(", "));
     return "%s GPU%s (%s)%s"

@@ -11,6 +11,7 @@ import dev.lockstep.kernels.internal.random.InitialWeights;
 import dev.lockstep.kernels.internal.random.Keys;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.kernels.internal.replicas.Replicas;
+import dev.lockstep.kernels.internal.replicas.Timeline;
 import dev.lockstep.kernels.internal.threads.Share;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -32,8 +33,9 @@ final class CudaReplicas implements Replicas {
   private final Owners owners;
   private final Job job = new Job();
   private final Map<Pass, Shapes> shapes = new EnumMap<>(Pass.class);
-  private final IntConsumer running = rank -> replica(rank).run(job);
+  private final IntConsumer running = this::runJob;
   private final IntConsumer draining = rank -> replica(rank).conveyor().drain();
+  private Timeline timeline = new Timeline();
 
   private CudaReplicas(Layout layout, long seed, List<Card> cards) {
     this.layout = layout;
@@ -127,7 +129,13 @@ final class CudaReplicas implements Replicas {
   @Override
   public void train(float[][] batch, int rows, long step, float learningRate) {
     job.learningRate = learningRate;
-    run(Pass.TRAIN, batch, rows, step, 0);
+    boolean profiled = timeline.isRequested() && timeline.isDetailed();
+    run(profiled ? Pass.PROFILE : Pass.TRAIN, batch, rows, step, 0);
+  }
+
+  @Override
+  public void time(Timeline target) {
+    timeline = target;
   }
 
   @Override
@@ -158,6 +166,14 @@ final class CudaReplicas implements Replicas {
     }
     owners.run(running);
     reportDivergence();
+  }
+
+  private void runJob(int rank) {
+    if (rank == 0 && timeline.isRequested()) {
+      replica(rank).time(job, timeline);
+    } else {
+      replica(rank).run(job);
+    }
   }
 
   @Override

@@ -52,10 +52,14 @@ final class Handshake {
 
   /** What to try when the GPUs cannot reach each other. */
   static String advice() {
+    return advice(new File("/dev/shm").getTotalSpace());
+  }
+
+  /** For a machine with so many bytes of {@code shared} memory; 0 if that is unknown. */
+  static String advice(long shared) {
     String peers =
         "Peer-to-peer transfers are the usual cause: try NCCL_P2P_DISABLE=1, and turn off PCIe ACS"
             + " or the IOMMU; --replicas 1 needs no link";
-    long shared = new File("/dev/shm").getTotalSpace();
     return shared == 0 || shared >= ENOUGH_SHARED_MEMORY
         ? peers
         : "%s. Also, /dev/shm has only %s MiB; give a container more with --shm-size=1g"

@@ -6,6 +6,7 @@ import dev.lockstep.kernels.internal.cuda.script.Link;
 import dev.lockstep.kernels.internal.cuda.script.Pass;
 import dev.lockstep.kernels.internal.cuda.script.Replay;
 import dev.lockstep.kernels.internal.cuda.script.Station;
+import dev.lockstep.kernels.internal.replicas.Timeline;
 import dev.lockstep.kernels.internal.threads.Share;
 import java.util.List;
 import java.util.Objects;
@@ -81,6 +82,13 @@ final class Replica implements AutoCloseable {
             station.address(output), job.outputs[i], at, Math.toIntExact(output.count(rows(job))));
       }
     }
+  }
+
+  /** Runs a job, and waits for it. */
+  void time(Job job, Timeline timeline) {
+    station.stopwatch().start();
+    run(job);
+    station.stopwatch().stop(timeline, this::watch);
   }
 
   private int rows(Job job) {

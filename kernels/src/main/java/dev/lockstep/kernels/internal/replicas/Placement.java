@@ -10,6 +10,11 @@ public interface Placement {
   /** Such as {@code 2 CPU replicas of 4 threads}. */
   String description();
 
+  /** Whether products are computed in float16, whose range is small. */
+  default boolean usesFloat16() {
+    return false;
+  }
+
   /** What the user should know about the choice, such as a precision that is not used. */
   List<String> notices();
 

@@ -27,6 +27,12 @@ public interface Replicas extends AutoCloseable {
    */
   void train(float[][] batch, int rows, long step, float learningRate);
 
+  /**
+   * From now on, fills {@code timeline} from the first replica in each training step for which it
+   * is requested. Such a step is over when its call returns, and computes the same bits.
+   */
+  void time(Timeline timeline);
+
   /** Scores a batch whose first row is example {@code position} of its data. */
   void evaluate(float[][] batch, int rows, long position);
 

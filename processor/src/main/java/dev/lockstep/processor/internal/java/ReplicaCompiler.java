@@ -14,10 +14,13 @@ import dev.lockstep.processor.internal.fusion.Schedule;
 import dev.lockstep.processor.internal.graph.Pass;
 import dev.lockstep.processor.internal.lifetimes.Lifetimes;
 import dev.lockstep.processor.internal.model.Model;
+import dev.lockstep.processor.internal.outline.OutlineWriter;
 import dev.lockstep.processor.internal.program.Programs;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -31,9 +34,10 @@ public final class ReplicaCompiler {
         Stream.of(Pass.values()).map(pass -> Fusion.schedule(Programs.of(model, pass))).toList();
     CudaSource cuda = new CudaSource();
     TypeSpec replica = replica(model, schedules, new Kernels(cuda));
+    Map<String, String> resources = new LinkedHashMap<>(cuda.files(replica.name()));
+    resources.put(replica.name() + ".outline", OutlineWriter.write(schedules.get(0)));
     return new Generated(
-        List.of(JavaFile.builder(model.packageName(), replica).build()),
-        cuda.files(replica.name()));
+        List.of(JavaFile.builder(model.packageName(), replica).build()), resources);
   }
 
   private static TypeSpec replica(Model model, List<Schedule> schedules, Kernels kernels) {

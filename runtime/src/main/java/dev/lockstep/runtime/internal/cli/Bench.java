@@ -4,12 +4,15 @@ import static dev.lockstep.runtime.internal.setup.UsageException.require;
 
 import dev.lockstep.runtime.internal.console.Display;
 import dev.lockstep.runtime.internal.console.Figures;
+import dev.lockstep.runtime.internal.profile.Profile;
 import dev.lockstep.runtime.internal.session.Session;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.training.Benchmark;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -27,6 +30,12 @@ final class Bench extends SizedAction {
       description = "The longest wait for the JIT compiler to settle (default: 20).")
   double warmUp = 20;
 
+  @Option(names = "--profile", description = "Then show the time of each layer.")
+  boolean profile;
+
+  @Option(names = "--trace", paramLabel = "FILE", description = "Profile, and write a trace too.")
+  @Nullable Path trace;
+
   @Override
   void run(Program program) {
     require(seconds > 0 && Double.isFinite(seconds), "--seconds", "above 0", seconds);
@@ -40,6 +49,17 @@ final class Bench extends SizedAction {
       }
       double step = benchmark.secondsPerStep(seconds);
       program.out().println(json ? asJson(setup, step) : asText(setup, step));
+      if (profile || trace != null) {
+        show(benchmark.profile(seconds), program);
+      }
+    }
+  }
+
+  /** With {@code --json}, standard output holds that one object. */
+  private void show(Profile times, Program program) {
+    times.table().forEach(json ? program.display()::note : program.out()::println);
+    if (trace != null) {
+      times.writeTrace(trace);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.lockstep.runtime.internal.cli;
 
 import dev.lockstep.runtime.internal.console.Figures;
 import dev.lockstep.runtime.internal.data.bind.Origin;
+import dev.lockstep.runtime.internal.profile.Profile;
 import dev.lockstep.runtime.internal.session.Session;
 import dev.lockstep.runtime.internal.setup.Options;
 import dev.lockstep.runtime.internal.setup.UsageException;
@@ -65,6 +66,9 @@ final class Train extends Action {
       description = "Start from the weights in a safetensors file or a run's folder.")
   @Nullable Path init;
 
+  @Option(names = "--profile", description = "Show the time of each layer, and write a trace.")
+  boolean profile;
+
   /** The epochs that the folder holds. */
   private int saved;
 
@@ -79,11 +83,16 @@ final class Train extends Action {
       Origin heldOut = validation == null ? null : session.intake().locate(validation);
       Fit fit = session.prepare(training, heldOut, program.callbacks());
       RunFolder folder = createFolder(new Runs(program.blueprint().name()));
+      Profile times = profile ? fit.engine().profiler().profile(fit.setup().plan().step()) : null;
       try {
         train(session, fit, folder);
       } catch (RuntimeException e) {
         leave(folder, program);
         throw e;
+      }
+      if (times != null) {
+        times.table().forEach(program.out()::println);
+        times.writeTrace(folder.path().resolve("profile.json"));
       }
       Map<String, Double> scores = new LinkedHashMap<>(fit.history().get(fit.resultEpoch()));
       scores.remove(Fit.LEARNING_RATE);

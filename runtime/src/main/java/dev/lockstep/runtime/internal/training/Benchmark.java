@@ -1,6 +1,7 @@
 package dev.lockstep.runtime.internal.training;
 
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.profile.Profile;
 import dev.lockstep.runtime.internal.setup.Setup;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
@@ -60,6 +61,13 @@ public final class Benchmark {
     Arrays.setAll(rounds, i -> round(seconds / ROUNDS));
     Arrays.sort(rounds);
     return rounds[ROUNDS / 2];
+  }
+
+  /** Trains on for about {@code seconds}, and times every call. */
+  public Profile profile(double seconds) {
+    Profile profile = engine.profiler().profile(engine.setup().plan().step());
+    round(seconds);
+    return profile;
   }
 
   /** Trains for about {@code seconds}, and gives the mean time of a step. */

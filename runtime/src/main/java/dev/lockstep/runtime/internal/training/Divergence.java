@@ -1,15 +1,36 @@
 package dev.lockstep.runtime.internal.training;
 
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
+import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.feed.Order;
+import dev.lockstep.runtime.internal.divergence.Autopsy;
+import dev.lockstep.runtime.internal.divergence.FailedStep;
 
-/** Says what a non-finite value in a step means to the user. */
-public final class Divergence {
-  private Divergence() {}
+/** A step that was not finite, with the report on its replay as the message. */
+public final class Divergence extends NonFiniteException {
+  private static final long serialVersionUID = 1;
 
+  private Divergence(long step, String report) {
+    super(step, report);
+  }
+
+  /**
+   * Replays the step that failed, which on a GPU may be a few before the last.
+   *
+   * @param last where the engine's last step lies among those of {@code order}
+   */
+  static Divergence replay(
+      NonFiniteException failure, Engine engine, Examples examples, Order order, long last) {
+    long position = last - (engine.steps() - 1 - failure.step());
+    float rate = (float) engine.learningRate();
+    FailedStep step = new FailedStep(failure.step(), rate, examples, order, position);
+    return new Divergence(failure.step(), Autopsy.report(engine.setup(), step, engine.weights()));
+  }
+
+  /** Says what a failure means to the user. */
   public static String explain(NonFiniteException failure) {
-    return "training diverged in step "
-        + (failure.step() + 1)
-        + ": the loss, a gradient or a weight became NaN or infinite; lower the learning rate, set"
-        + " clipNorm, scale the inputs, or look for a log, root or division that can leave its range";
+    return failure instanceof Divergence
+        ? String.valueOf(failure.getMessage())
+        : Autopsy.guess(failure.step());
   }
 }

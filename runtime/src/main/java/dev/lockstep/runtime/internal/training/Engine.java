@@ -9,6 +9,7 @@ import dev.lockstep.runtime.internal.data.feed.Batch;
 import dev.lockstep.runtime.internal.data.feed.Order;
 import dev.lockstep.runtime.internal.data.feed.Prefetcher;
 import dev.lockstep.runtime.internal.data.feed.Share;
+import dev.lockstep.runtime.internal.profile.Profiler;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.store.NamedArray;
 import java.util.ArrayList;
@@ -22,7 +23,9 @@ public final class Engine implements AutoCloseable {
   private final Replicas replicas;
   private final float[][] arrays;
   private final double[] totals;
+  private final Profiler profiler = new Profiler();
   private long steps;
+  private long position;
   private long passes;
   private double learningRate;
 
@@ -32,6 +35,11 @@ public final class Engine implements AutoCloseable {
     this.totals = new double[setup.layout().tallies()];
     this.learningRate = setup.learningRate();
     this.replicas = setup.placement().open(setup.plan(), setup.seed());
+    replicas.time(profiler.timeline());
+  }
+
+  public Profiler profiler() {
+    return profiler;
   }
 
   public Setup setup() {
@@ -67,11 +75,21 @@ public final class Engine implements AutoCloseable {
   }
 
   void train(Batch batch) {
+    position = batch.step();
     train(arraysOf(batch), batch.rows());
   }
 
+  /**
+   * Explains the failure of a recent step, whose batch came from {@code examples} in that order.
+   */
+  Divergence diagnose(NonFiniteException failure, Examples examples, Order order) {
+    return Divergence.replay(failure, this, examples, order, position);
+  }
+
   public void train(float[][] batch, int rows) {
+    profiler.stepStarting();
     replicas.train(batch, rows, steps++, (float) learningRate);
+    profiler.stepEnded();
   }
 
   /** Starts the sums behind {@link #scores} afresh. */
@@ -116,7 +134,7 @@ public final class Engine implements AutoCloseable {
       replicas.read(buffer, values);
       weights.add(new NamedArray(buffer.name(), buffer.shape(), values));
     }
-    // An update can overflow although its gradient is finite; only the next step would notice.
+    // A step refuses an update that could overflow. This is the net below that, for odd optimizers.
     if (!weights.stream().allMatch(NamedArray::isFinite)) {
       throw new NonFiniteException(steps - 1);
     }

@@ -1,9 +1,11 @@
 package dev.lockstep.runtime.internal.training;
 
+import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.feed.Batch;
 import dev.lockstep.runtime.internal.data.feed.Order;
 import dev.lockstep.runtime.internal.data.feed.Prefetcher;
+import dev.lockstep.runtime.internal.profile.TimeSplit;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.store.NamedArray;
 import java.util.ArrayList;
@@ -11,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +72,10 @@ public final class Fit {
       } while (!stopping && history.size() < setup().epochs());
       double waited = 100.0 * batches.waitedNanos() / steppingNanos;
       note(String.format(Locale.ROOT, "The steps waited for input %.1f%% of their time.", waited));
+    } catch (NonFiniteException e) {
+      throw engine.diagnose(e, training, order);
     }
+    warnIfWaiting(true);
     callbacks.forEach(callback -> callback.finish(this));
     if (kept != null) {
       engine.setWeights(kept.weights());
@@ -85,9 +91,10 @@ public final class Fit {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancellationException("training was interrupted");
       }
-      Batch batch = batches.next();
+      Batch batch = engine.profiler().await(batches);
       engine.train(batch);
       observer.stepped(this, step, batch.rows());
+      warnIfWaiting(false);
     }
     steppingNanos += System.nanoTime() - start;
     Map<String, Double> logs = engine.scores();
@@ -96,6 +103,18 @@ public final class Fit {
     }
     logs.put(LEARNING_RATE, engine.learningRate());
     return Collections.unmodifiableMap(logs);
+  }
+
+  private void warnIfWaiting(boolean ended) {
+    Optional<String> warning = engine.profiler().warning(ended);
+    if (warning.isPresent()) {
+      observer.warn(warning.get());
+    }
+  }
+
+  /** Where the time of a step has gone; empty before the first. */
+  public Optional<TimeSplit> timeSplit() {
+    return engine.profiler().split();
   }
 
   public Engine engine() {

@@ -1,5 +1,6 @@
 package dev.lockstep.runtime.internal.training;
 
+import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.runtime.internal.data.feed.Batch;
 import dev.lockstep.runtime.internal.data.feed.Prefetcher;
 import java.util.Map;
@@ -15,8 +16,12 @@ public final class Stepper implements AutoCloseable {
   public Map<String, Double> step(Engine engine, Pass pass, long step) {
     Batch batch = read(engine, pass, step);
     engine.resetScores();
-    engine.train(batch);
-    return engine.scores();
+    try {
+      engine.train(batch);
+      return engine.scores();
+    } catch (NonFiniteException e) {
+      throw engine.diagnose(e, pass.examples(), pass.order());
+    }
   }
 
   private Batch read(Engine engine, Pass pass, long step) {

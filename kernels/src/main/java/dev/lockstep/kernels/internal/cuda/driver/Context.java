@@ -1,6 +1,7 @@
 package dev.lockstep.kernels.internal.cuda.driver;
 
 import static org.bytedeco.cuda.global.cudart.CUDA_ERROR_OUT_OF_MEMORY;
+import static org.bytedeco.cuda.global.cudart.CU_EVENT_DEFAULT;
 import static org.bytedeco.cuda.global.cudart.CU_EVENT_DISABLE_TIMING;
 import static org.bytedeco.cuda.global.cudart.CU_STREAM_NON_BLOCKING;
 import static org.bytedeco.cuda.global.cudart.cuCtxGetStreamPriorityRange;
@@ -70,8 +71,17 @@ public final class Context implements AutoCloseable {
   }
 
   public Event event() {
+    return event(CU_EVENT_DISABLE_TIMING);
+  }
+
+  /** An event that notes when it completes, which makes it slower. */
+  public Event timedEvent() {
+    return event(CU_EVENT_DEFAULT);
+  }
+
+  private Event event(int flags) {
     CUevent_st event = new CUevent_st();
-    Status.check(cuEventCreate(event, CU_EVENT_DISABLE_TIMING), "create an event");
+    Status.check(cuEventCreate(event, flags), "create an event");
     resources.add(() -> cuEventDestroy(event));
     return new Event(event);
   }

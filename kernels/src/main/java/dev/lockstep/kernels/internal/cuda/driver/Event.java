@@ -1,6 +1,7 @@
 package dev.lockstep.kernels.internal.cuda.driver;
 
 import static org.bytedeco.cuda.global.cudart.CUDA_ERROR_NOT_READY;
+import static org.bytedeco.cuda.global.cudart.cuEventElapsedTime;
 import static org.bytedeco.cuda.global.cudart.cuEventQuery;
 
 import org.bytedeco.cuda.cudart.CUevent_st;
@@ -14,6 +15,13 @@ public record Event(CUevent_st handle) {
       watch.run();
       Patience.pause(start);
     }
+  }
+
+  /** Both events are timed ones, and complete. */
+  public long nanosSince(Event earlier) {
+    float[] millis = new float[1];
+    Status.check(cuEventElapsedTime(millis, earlier.handle, handle), "read its clock");
+    return Math.round(millis[0] * 1e6);
   }
 
   private boolean isComplete() {

@@ -14,6 +14,9 @@ sealed interface Command {
   /** Starts a sum over the replicas, beside the work that follows. */
   record AllReduce(Collective.Type type, long address, long count) implements Command {}
 
+  /** Says which span of a timeline the work that follows belongs to. */
+  record Label(int label) implements Command {}
+
   /** Makes the work that follows wait for every sum so far. */
   record Join() implements Command {}
 }

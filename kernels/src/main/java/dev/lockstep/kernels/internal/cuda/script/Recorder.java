@@ -10,6 +10,7 @@ import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.cuda.libraries.Direction;
 import dev.lockstep.kernels.internal.cuda.script.Operation.Kind;
+import dev.lockstep.kernels.internal.replicas.Timeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -34,6 +35,10 @@ final class Recorder implements Gpu {
   List<Operation> record(Step step, Pass pass) {
     switch (pass) {
       case TRAIN -> step.train(this);
+      case PROFILE -> {
+        step.train(this);
+        labelEach();
+      }
       case EVALUATE -> {
         step.evaluate(this);
         note(exchange::post);
@@ -41,6 +46,17 @@ final class Recorder implements Gpu {
       case PREDICT -> step.predict(this);
     }
     return operations;
+  }
+
+  private void labelEach() {
+    List<Operation> plain = List.copyOf(operations);
+    operations.clear();
+    int calls = 0;
+    for (Operation operation : plain) {
+      int label = operation.isOutlined() ? calls++ : Timeline.VERDICT;
+      note(script -> script.label(label));
+      operations.add(operation);
+    }
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.lockstep.kernels.internal.cuda.script;
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.internal.cuda.driver.Queue;
 import dev.lockstep.kernels.internal.cuda.driver.Resources;
+import dev.lockstep.kernels.internal.replicas.Timeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -24,15 +25,20 @@ public final class Replay implements AutoCloseable {
     Script script =
         new Script(station, rows, Narrowing.of(operations, outputs), link != null, resources);
     List<Command.Work> run = new ArrayList<>();
+    int label = Timeline.CALLS;
     for (Command command : script.write(operations)) {
       if (command instanceof Command.Work work) {
         run.add(work);
+      } else if (command instanceof Command.Label next) {
+        capture(station, run, label);
+        label = next.label();
       } else {
-        capture(station.compute(), run);
-        parts.add(between(command, Objects.requireNonNull(link)));
+        capture(station, run, label);
+        add(station, Timeline.EXCHANGE, between(command, Objects.requireNonNull(link)));
       }
     }
-    capture(station.compute(), run);
+    capture(station, run, label);
+    station.stopwatch().reserve(parts.size());
   }
 
   private static Runnable between(Command command, Link link) {
@@ -42,12 +48,24 @@ public final class Replay implements AutoCloseable {
   }
 
   /** A library may not set itself up during a capture, so each of its calls is first made once. */
-  private void capture(Queue queue, List<Command.Work> run) {
+  private void capture(Station station, List<Command.Work> run, int label) {
     if (!run.isEmpty()) {
       run.stream().filter(Command.Work::isLazy).forEach(work -> work.enqueue().run());
-      parts.add(queue.capture(() -> run.forEach(work -> work.enqueue().run()), resources));
+      Queue queue = station.compute();
+      add(
+          station,
+          label,
+          queue.capture(() -> run.forEach(work -> work.enqueue().run()), resources));
       run.clear();
     }
+  }
+
+  private void add(Station station, int label, Runnable part) {
+    parts.add(
+        () -> {
+          station.stopwatch().begin(label);
+          part.run();
+        });
   }
 
   public void run() {

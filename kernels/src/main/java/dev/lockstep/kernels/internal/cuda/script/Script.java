@@ -130,6 +130,10 @@ final class Script {
     }
   }
 
+  void label(int label) {
+    commands.add(new Command.Label(label));
+  }
+
   void join() {
     if (linked) {
       commands.add(new Command.Join());

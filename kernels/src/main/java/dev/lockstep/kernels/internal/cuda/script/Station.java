@@ -51,6 +51,7 @@ public final class Station {
   final Workspace copies = new Workspace();
 
   private final Queue compute;
+  private final Stopwatch stopwatch;
   private final long arena;
   private final Ledger ledger;
   private @Nullable Dnn dnn;
@@ -60,6 +61,7 @@ public final class Station {
     this.context = context;
     this.settings = settings;
     this.compute = context.queue(false);
+    this.stopwatch = new Stopwatch(context, compute);
     this.arena = context.allocate(layout.bytes(), "the model");
     this.ledger =
         new Ledger(context, compute, layout.tallies(), settings.blocks(), settings.narrow());
@@ -77,6 +79,10 @@ public final class Station {
 
   public Queue compute() {
     return compute;
+  }
+
+  public Stopwatch stopwatch() {
+    return stopwatch;
   }
 
   public Ledger ledger() {

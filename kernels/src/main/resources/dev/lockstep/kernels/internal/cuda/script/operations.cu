@@ -251,13 +251,15 @@ KERNEL sum_tallies(Ledger ledger) {
 // Looks for a gradient that is not finite, and can undo the loss scale in the same pass.
 KERNEL inspect(Step* step, Tensor gradients, Index count, Index unscales) {
   float factor = 1.0f / step->loss_scale;
+  // An update that could overflow counts as not finite: see Headroom.java.
+  float gain = fmaxf(0x1p65f, step->learning_rate * 0x1p51f);
   bool finite = true;
   FOR_EACH(task, (count + 3) / 4) {
     int n = at_most_four(count - 4 * task);
     Quad quad = gradients.load(4 * task, n);
     UNROLLED for (int i = 0; i < 4; i++) {
       if (unscales) quad[i] *= factor;
-      finite &= isfinite(quad[i]);
+      finite &= isfinite(quad[i] * gain);
     }
     if (unscales) gradients.store(4 * task, n, quad);
   }

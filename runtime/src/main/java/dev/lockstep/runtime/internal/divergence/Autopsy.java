@@ -1,0 +1,45 @@
+package dev.lockstep.runtime.internal.divergence;
+
+import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.probe.Finding;
+import dev.lockstep.kernels.internal.probe.Probe;
+import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.runtime.internal.setup.Setup;
+import dev.lockstep.runtime.internal.store.NamedArray;
+import java.util.List;
+import java.util.Optional;
+
+/** Replays a step that diverged, and reports what it finds. */
+public final class Autopsy {
+  private Autopsy() {}
+
+  /** The {@code weights} are those that the step met, since it has not changed them. */
+  public static String report(Setup setup, FailedStep step, List<NamedArray> weights) {
+    try {
+      Evidence evidence = new Evidence(step, weights);
+      Report report = new Report(step, setup.placement().replicas(), evidence);
+      return examine(setup, step, evidence.batch(), weights)
+          .map(report::of)
+          .orElseGet(() -> report.ofFiniteReplay(setup.placement().usesFloat16()));
+    } catch (DeviceException | OutOfMemoryError e) {
+      return Report.withoutReplay(step.number())
+          + "\n  The step could not be replayed on the CPU: "
+          + e.getMessage();
+    }
+  }
+
+  /** What can be said of a step, counted from 0, without replaying it. */
+  public static String guess(long step) {
+    return Report.withoutReplay(step);
+  }
+
+  private static Optional<Finding> examine(
+      Setup setup, FailedStep step, float[][] batch, List<NamedArray> weights) {
+    Layout.Plan plan = Layout.plan(setup.blueprint().replica(), setup.values(), step.rows());
+    List<float[]> values = weights.stream().map(NamedArray::values).toList();
+    try (Probe probe = new Probe(plan, setup.seed(), values)) {
+      boolean float16 = setup.placement().usesFloat16();
+      return probe.examine(batch, step.rows(), step.number(), step.learningRate(), float16);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.lockstep.runtime.internal.divergence;
+
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.store.NamedArray;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** The batch and the weights of a failed step, whose sizes tell a bad example from a high rate. */
+final class Evidence {
+  /** Far above any healthy weight, and any input that a network can take unscaled. */
+  private static final float SUSPECT = 1e5f;
+
+  /** A value, and where a user finds it. */
+  record Outlier(String place, float value) {}
+
+  private record Cell(int row, int field, int element, float value) {}
+
+  private final FailedStep step;
+  private final List<NamedArray> weights;
+  private final List<Field> fields;
+  private final float[][] batch;
+
+  Evidence(FailedStep step, List<NamedArray> weights) {
+    this.step = step;
+    this.weights = weights;
+    this.fields = step.examples().fields();
+    this.batch =
+        fields.stream()
+            .map(field -> new float[step.rows() * field.width()])
+            .toArray(float[][]::new);
+    int[] at = new int[batch.length];
+    for (int row = 0; row < step.rows(); row++) {
+      int current = row;
+      Arrays.setAll(at, field -> current * fields.get(field).width());
+      step.examples().source().read(step.index(row), batch, at);
+    }
+  }
+
+  float[][] batch() {
+    return batch;
+  }
+
+  /** A variance is the square of a size, and says nothing of the rate. */
+  Optional<Outlier> hugeWeight() {
+    return weights.stream()
+        .filter(weight -> !weight.name().contains(".moving_") && weight.values().length > 0)
+        .map(
+            weight -> {
+              float[] values = weight.values();
+              return new Outlier(weight.name(), values[largest(values, 0, values.length)]);
+            })
+        .max(Comparator.comparingDouble(outlier -> Math.abs(outlier.value())))
+        .filter(outlier -> Math.abs(outlier.value()) >= SUSPECT);
+  }
+
+  /** Among these rows, or if there are none, in the whole batch. */
+  Optional<Outlier> hugeInput(List<Integer> rows) {
+    return (rows.isEmpty() ? IntStream.range(0, step.rows()).boxed() : rows.stream())
+        .flatMap(
+            row ->
+                IntStream.range(0, batch.length)
+                    .filter(field -> fields.get(field).kind() == Field.Kind.NUMBERS)
+                    .mapToObj(field -> largestCell(row, field)))
+        .max(Comparator.comparingDouble(cell -> Math.abs(cell.value())))
+        .filter(cell -> Math.abs(cell.value()) >= SUSPECT)
+        .map(cell -> new Outlier(place(cell), cell.value()));
+  }
+
+  private String place(Cell cell) {
+    return step.examples().source().place(step.index(cell.row()), cell.field(), cell.element());
+  }
+
+  private Cell largestCell(int row, int field) {
+    int width = fields.get(field).width();
+    int at = largest(batch[field], row * width, (row + 1) * width);
+    return new Cell(row, field, at - row * width, batch[field][at]);
+  }
+
+  private static int largest(float[] values, int from, int to) {
+    int found = from;
+    for (int i = from; i < to; i++) {
+      found = Math.abs(values[i]) > Math.abs(values[found]) ? i : found;
+    }
+    return found;
+  }
+}

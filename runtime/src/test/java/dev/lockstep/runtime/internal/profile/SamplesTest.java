@@ -1,0 +1,52 @@
+package dev.lockstep.runtime.internal.profile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.kernels.internal.replicas.Timeline;
+import org.junit.jupiter.api.Test;
+
+/** The split of a step and its warning, from clocks that are made up. */
+class SamplesTest {
+  private final Samples samples = new Samples();
+
+  @Test
+  void aSlowExchangeIsAWarningWithAllThreeShares() {
+    sample(5, 25, 70);
+
+    assertThat(samples.split(9, 100, 0).warning().orElseThrow())
+        .contains("the exchange", "input 5%, compute 25%, exchange 70%", "fewer replicas");
+  }
+
+  @Test
+  void slowInputIsAWarning() {
+    sample(0, 15, 5);
+
+    assertThat(samples.split(9, 100, 80).warning().orElseThrow())
+        .contains("input takes most", "input 80%, compute 15%, exchange 5%", "local disk");
+  }
+
+  @Test
+  void waitingForInputWhileAGpuWorksCostsNothing() {
+    sample(0, 100, 0);
+
+    assertThat(samples.split(9, 100, 90).input()).isZero();
+  }
+
+  @Test
+  void oneSlowStepIsNoWarning() {
+    sample(0, 10, 100_000);
+    sample(0, 90, 10);
+    sample(0, 90, 10);
+
+    assertThat(samples.split(9, 100, 0).warning()).isEmpty();
+  }
+
+  private void sample(long copy, long compute, long exchange) {
+    Timeline timeline = new Timeline();
+    timeline.begin(Timeline.COPY, 0);
+    timeline.begin(Timeline.CALLS, copy);
+    timeline.begin(Timeline.EXCHANGE, copy + compute);
+    timeline.end(copy + compute + exchange);
+    samples.add(timeline);
+  }
+}

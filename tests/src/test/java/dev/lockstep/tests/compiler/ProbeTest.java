@@ -1,0 +1,117 @@
+package dev.lockstep.tests.compiler;
+
+import static dev.lockstep.tests.harness.Closeness.assertClose;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.kernels.LaneMath;
+import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.devices.Devices;
+import dev.lockstep.kernels.internal.probe.Finding;
+import dev.lockstep.kernels.internal.probe.Functions;
+import dev.lockstep.kernels.internal.probe.Probe;
+import dev.lockstep.kernels.internal.replicas.NonFiniteException;
+import dev.lockstep.kernels.internal.replicas.Replicas;
+import dev.lockstep.processor.internal.graph.Elementwise;
+import dev.lockstep.tests.harness.Floats;
+import dev.lockstep.tests.harness.Javac;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The replay of a step interprets its kernels, and has to compute what they do. */
+class ProbeTest {
+  private static final int ROWS = 9;
+  private static final Layout.Plan PLAN =
+      Steps.plan(
+          Javac.compile(
+                  """
+                  @Mirrored @Adam abstract class Net {
+                    @Input(shape = {8, 8, 2}) Tensor x;
+                    @Conv2D(filters = 5, kernel = 3, activation = RELU, l2 = 0.01) Tensor edges;
+                    @MaxPool Tensor pooled;
+                    @BatchNorm Tensor normal;
+                    @Conv2D(filters = 5, kernel = 1, activation = GELU, l1 = 0.1) Tensor mixed;
+                    Tensor centred = mixed.minus(mixed.mean(0));
+                    Tensor joined = concat(centred, normal.abs().pow(1.5), normal.clip(-1, 1));
+                    @AveragePool Tensor averaged;
+                    @GlobalMaxPool Tensor flat;
+                    @Dropout(0.3) Tensor thinned;
+                    @Dense(units = 9, activation = ELU, activityL1 = 0.01) Tensor hidden;
+                    Tensor noisy = hidden.plus(normalLike(hidden));
+                    @Dense(units = 4, activation = SOFTMAX) Tensor p;
+                    @Label Tensor y;
+                    @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+                    Metric accuracy = accuracy(y, p);
+                  }
+                  """)
+              .orFail(),
+          "Net",
+          ROWS);
+
+  private final float[][] batch = {
+    Floats.gaussian(new Random(1), ROWS, 8, 8, 2).values(),
+    Floats.indices(new Random(2), 4, ROWS).values()
+  };
+
+  @Test
+  void aSoundStepHasNoFindingAndTheSameGradients() {
+    try (Replicas replicas = Devices.place(Steps.cpu(2, 1)).open(PLAN, 5);
+        Probe probe = new Probe(PLAN, 5, weights(replicas))) {
+      replicas.train(batch, ROWS, 7, 0.1f);
+
+      assertThat(probe.examine(batch, ROWS, 7, 0.1f, true)).isEmpty();
+      for (Buffer gradient : PLAN.layout().gradients()) {
+        float[] replayed = new float[(int) gradient.elements()];
+        probe.read(gradient, replayed);
+        assertClose(gradient.name(), replayed, read(replicas, gradient), 1e-5);
+      }
+    }
+  }
+
+  @Test
+  void oneExampleIsBlamedAlthoughBatchStatisticsSpreadItsFault() {
+    batch[0][6 * 128 + 40] = 1e30f;
+    try (Replicas replicas = Devices.place(Steps.cpu(1, 1)).open(PLAN, 5);
+        Probe probe = new Probe(PLAN, 5, weights(replicas))) {
+      Finding finding = probe.examine(batch, ROWS, 0, 0.1f, false).orElseThrow();
+
+      assertThat(finding.subject()).isEqualTo("normal");
+      assertThat(finding.rows()).contains(6);
+    }
+  }
+
+  @Test
+  void anUpdateThatCouldOverflowChangesNoWeight() {
+    try (Replicas replicas = Devices.place(Steps.cpu(3, 1)).open(PLAN, 5)) {
+      List<float[]> before = weights(replicas);
+
+      assertThatThrownBy(() -> replicas.train(batch, ROWS, 0, Float.MAX_VALUE))
+          .isInstanceOf(NonFiniteException.class);
+      assertThat(weights(replicas)).containsExactlyElementsOf(before);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void everyFunctionCanBeReplayed(Elementwise function) {
+    float[] result = {Float.NaN};
+
+    Functions.of(function.name(), new LaneMath(), new float[][] {{2}, {3}, {4}}, result).accept(1);
+
+    assertThat(result[0]).isFinite();
+  }
+
+  private static List<float[]> weights(Replicas replicas) {
+    return PLAN.layout().weights().stream().map(weight -> read(replicas, weight.buffer())).toList();
+  }
+
+  private static float[] read(Replicas replicas, Buffer buffer) {
+    float[] values = new float[(int) buffer.elements()];
+    replicas.read(buffer, values);
+    return values;
+  }
+}
