@@ -34,6 +34,7 @@
     <auto-service.version>1.1.1</auto-service.version>
     <javacpp.version>1.5.13</javacpp.version>
     <jspecify.version>1.0.0</jspecify.version>
+    <protobuf.version>4.36.2</protobuf.version>
     <!-- A fixed time in the jars' entries: the same sources give the same bytes. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
   </properties>

@@ -1,18 +1,35 @@
 package dev.lockstep.kernels;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a weight starts.
  *
  * @param amount the value of a constant, and otherwise the variance of the result
+ * @param stored where the values are, for the kind {@code STORED}
  */
-public record Initializer(Kind kind, double amount) {
+public record Initializer(Kind kind, double amount, @Nullable Stored stored) {
+  /** A resource beside a class, which holds little-endian floats. */
+  public record Stored(Class<?> beside, String name) {}
+
+  /** A constant or a distribution. */
+  public Initializer(Kind kind, double amount) {
+    this(kind, amount, null);
+  }
+
   /** The distributions; all random ones are centred on zero. */
   public enum Kind {
     CONSTANT,
     UNIFORM,
     NORMAL,
     /** Cut off at two standard deviations. */
-    TRUNCATED_NORMAL
+    TRUNCATED_NORMAL,
+    STORED
+  }
+
+  /** Pretrained values. */
+  public static Initializer stored(Class<?> beside, String name) {
+    return new Initializer(Kind.STORED, 0, new Stored(beside, name));
   }
 
   /** Every element is {@code value}. */

@@ -38,6 +38,7 @@ public final class Layout {
   private final Buffer flatGradients = new Buffer("gradients", false);
   private final List<Score> scores = new ArrayList<>();
   private final List<Field> fields = new ArrayList<>();
+  private final Map<String, Double> quantities = new LinkedHashMap<>();
   private final Scratch scratch = new Scratch();
   private int tallies;
   private long size;
@@ -131,6 +132,16 @@ public final class Layout {
   /** Declares a row of the summary. */
   public void field(String path, String kind, long... shape) {
     fields.add(new Field(path, kind, new Buffer(path, true, shape)));
+  }
+
+  /** Declares the value of an expression in the graph that {@code export} writes. */
+  public void quantity(String expression, double value) {
+    quantities.put(expression, value);
+  }
+
+  /** The values of the exported graph's expressions. */
+  public Map<String, Double> quantities() {
+    return Collections.unmodifiableMap(quantities);
   }
 
   /** Every weight that has a gradient, as one tensor. */

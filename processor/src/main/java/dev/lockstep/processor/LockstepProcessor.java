@@ -10,8 +10,11 @@ import dev.lockstep.processor.internal.diagnostics.Problem;
 import dev.lockstep.processor.internal.diagnostics.Problems;
 import dev.lockstep.processor.internal.elaboration.Elaboration;
 import dev.lockstep.processor.internal.elaboration.ModelAssembler;
+import dev.lockstep.processor.internal.export.Exporter;
+import dev.lockstep.processor.internal.export.Template;
 import dev.lockstep.processor.internal.java.Generated;
 import dev.lockstep.processor.internal.java.ReplicaCompiler;
+import dev.lockstep.processor.internal.model.Model;
 import dev.lockstep.processor.internal.source.Javac;
 import dev.lockstep.processor.internal.source.Sources;
 import dev.lockstep.processor.internal.trainer.TrainerWriter;
@@ -82,7 +85,14 @@ public final class LockstepProcessor extends AbstractProcessor {
     ClassName name = ClassName.get(type);
     return new ModelAssembler(run)
         .assemble(name.packageName())
-        .map(model -> ReplicaCompiler.compile(model).with(TrainerWriter.write(model, name)))
+        .map(model -> generate(model, name))
         .orElseGet(() -> Generated.of(Skeletons.of(type, run)));
+  }
+
+  private static Generated generate(Model model, ClassName name) {
+    Template export = Exporter.of(model);
+    return ReplicaCompiler.compile(model, export.quantities())
+        .with(model.name() + "Replica.graph.json", export.toJson())
+        .with(TrainerWriter.write(model, name));
   }
 }

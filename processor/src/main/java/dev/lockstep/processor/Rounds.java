@@ -15,6 +15,7 @@ import dev.lockstep.processor.internal.source.Javac;
 import dev.lockstep.processor.internal.source.Sources;
 import dev.lockstep.processor.internal.source.Vocabulary;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -120,14 +121,14 @@ final class Rounds {
 
   private void write(TypeElement origin, Generated files) {
     files.sources().forEach(file -> write(origin, file));
-    files.resources().forEach((name, text) -> write(origin, name, text));
+    files.resources().forEach((name, content) -> write(origin, name, content));
   }
 
-  private void write(TypeElement origin, String resource, String text) {
+  private void write(TypeElement origin, String resource, Generated.Content content) {
     String folder = ClassName.get(origin).packageName();
-    try (java.io.Writer out =
-        filer.createResource(CLASS_OUTPUT, folder, resource, origin).openWriter()) {
-      out.write(text);
+    try (OutputStream out =
+        filer.createResource(CLASS_OUTPUT, folder, resource, origin).openOutputStream()) {
+      content.writeTo(out);
     } catch (FilerException taken) {
       // So is the name of the class beside it, which has been reported.
     } catch (IOException e) {

@@ -127,6 +127,11 @@ public abstract class Trainer<M> implements AutoCloseable {
     run(() -> session.save(folder));
   }
 
+  /** Writes what {@code predict} computes, with the current weights, to an {@code .onnx} file. */
+  public final void export(Path file) {
+    run(() -> session.export(file));
+  }
+
   /** Stops the threads and frees the memory. Closing again does nothing. */
   @Override
   public final void close() {

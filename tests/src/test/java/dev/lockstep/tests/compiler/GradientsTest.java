@@ -4,6 +4,7 @@ import dev.lockstep.processor.internal.java.ReplicaCompiler;
 import dev.lockstep.processor.internal.model.Model;
 import dev.lockstep.tests.harness.Compilation;
 import dev.lockstep.tests.harness.Javac;
+import java.util.Map;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -18,7 +19,7 @@ class GradientsTest {
       @ForAll @IntRange(min = 1, max = 3) int replicas,
       @ForAll @IntRange(min = 1, max = 3) int threads) {
     Model model = RandomGraph.model(seed);
-    String source = ReplicaCompiler.compile(model).sources().get(0).toString();
+    String source = ReplicaCompiler.compile(model, Map.of()).sources().get(0).toString();
     Compilation compiled = Javac.compile(source).orFail();
     FiniteDifferences.check(model, compiled, rows, Steps.cpu(replicas, threads), seed);
   }

@@ -85,6 +85,20 @@ public final class KerasCase {
     }
   }
 
+  /** Trains the model as {@link #check} does, and gives the run's folder. */
+  public Path train() {
+    Path folder = Scratch.folder();
+    Path run = folder.resolve("run");
+    Path validation = Numpy.writeNpz(folder.resolve("validation.npz"), validation());
+    trainer.run(training(folder, validation, run), "--replicas=1").orFail();
+    return run;
+  }
+
+  /** The held-out arrays, by the names of their fields. */
+  public Map<String, Floats> validation() {
+    return group("validation");
+  }
+
   @Override
   public String toString() {
     return name;

@@ -1,12 +1,20 @@
 package dev.lockstep.kernels.internal.random;
 
+import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Initializer;
 import dev.lockstep.kernels.Layout;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
-/** The values that a weight starts with, which depend on the seed and its name alone. */
+/** The values that a weight starts with. Drawn ones depend on the seed and its name alone. */
 public final class InitialWeights {
   /** The standard deviation of a unit normal distribution that is cut off at 2. */
   private static final double TRUNCATED_DEVIATION = 0.8796256610342398;
+
+  private static final int CHUNK = 1 << 16;
 
   private final long key;
   private long drawn;
@@ -16,6 +24,32 @@ public final class InitialWeights {
   }
 
   public static float[] of(Layout.Weight weight, long seed) {
+    Initializer.Stored stored = weight.initializer().stored();
+    return stored == null ? draw(weight, seed) : read(weight.buffer(), stored);
+  }
+
+  private static float[] read(Buffer weight, Initializer.Stored stored) {
+    float[] values = new float[Math.toIntExact(weight.elements())];
+    try (InputStream in = stored.beside().getResourceAsStream(stored.name())) {
+      for (int done = 0; done < values.length; done += CHUNK) {
+        int count = Math.min(CHUNK, values.length - done);
+        byte[] bytes = in == null ? new byte[0] : in.readNBytes(count * Float.BYTES);
+        if (bytes.length < count * Float.BYTES) {
+          throw new IOException(stored.name() + " is missing or cut short; build the jar again");
+        }
+        ByteBuffer.wrap(bytes)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .asFloatBuffer()
+            .get(values, done, count);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "cannot read the pretrained " + weight.name() + ": " + e.getMessage(), e);
+    }
+    return values;
+  }
+
+  private static float[] draw(Layout.Weight weight, long seed) {
     long key = Keys.derive(seed, 1);
     for (char letter : weight.buffer().name().toCharArray()) {
       key = Keys.derive(key, letter);
@@ -32,6 +66,7 @@ public final class InitialWeights {
                 case UNIFORM -> (2 * source.uniform() - 1) * Math.sqrt(3) * deviation;
                 case NORMAL -> source.normal() * deviation;
                 case TRUNCATED_NORMAL -> source.truncated() * deviation / TRUNCATED_DEVIATION;
+                case STORED -> throw new IllegalArgumentException("stored values are not drawn");
               };
     }
     return values;

@@ -81,6 +81,7 @@ public enum Message {
 
   UNKNOWN_MONITOR(UNKNOWN_NAME, "@%s monitors \"%s\", which %s does not log; %s"),
   UNKNOWN_ARG(UNKNOWN_NAME, "@Arg names \"%s\", which is no @Hyper constant of %s; %s"),
+  ONNX_NODE(UNKNOWN_NAME, "until names \"%s\", which is no node, tensor or module of %s; %s"),
 
   INPUT_RANK(SHAPE, "%s needs an input of shape %s, but gets %s; %s"),
   WINDOW_TOO_LARGE(
@@ -102,6 +103,9 @@ public enum Message {
   LABEL_SHAPE(
       SHAPE,
       "%s compares the label %s with the prediction %s; change the label's shape or the last layer so that they fit"),
+  ONNX_SIZE(
+      SHAPE,
+      "the node \"%s\" of %s needs %s %s, but gets %s; give the network the shape that it was made for, channels last, or cut it earlier with until"),
   BLOCK_INPUT(
       SHAPE,
       "%s takes %s, but is given %s; pass that shape, or leave it out of the block's @Input"),
@@ -130,6 +134,8 @@ public enum Message {
   K_ABOVE_CLASSES(BAD_VALUE, "%s asks for the best %s classes of %s, which has fewer; lower k"),
   CONFLICT(BAD_VALUE, "%s sets both %s and %s; keep one of them"),
   DIVISION_BY_ZERO(BAD_VALUE, "%s divides by zero; change the divisor"),
+  UNREADABLE_FILE(BAD_VALUE, "\"%s\" cannot be read (%s); check its name"),
+  ONNX_DAMAGED(BAD_VALUE, "%s is damaged or no ONNX file (in %s: %s); export or download it again"),
   TOO_LARGE(BAD_VALUE, "the sizes of %s are too large to count; make them smaller"),
 
   NO_INPUT(
@@ -209,6 +215,12 @@ public enum Message {
       "%s is fixed while compiling, so it cannot follow a hyperparameter or the data; use a plain constant"),
   NO_EFFECT(UNSUPPORTED, "%s would have no effect, since %s; remove it"),
   NAME_TAKEN(UNSUPPORTED, "the name of %s is already taken by %s; rename it"),
+  ONNX_OPERATOR(
+      UNSUPPORTED,
+      "%s needs ONNX operators that Lockstep lacks: %s; cut it with until before the first of them, at the node \"%s\""),
+  ONNX_FORM(
+      UNSUPPORTED,
+      "%s of %s has %s, which Lockstep does not support; export the network without that, or cut it earlier with until"),
   JAR_FORMAT(
       UNSUPPORTED,
       "%s comes from a jar in Lockstep's format %s, but this version reads format %s; build both with the same version of Lockstep"),

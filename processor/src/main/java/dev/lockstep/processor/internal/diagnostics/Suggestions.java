@@ -2,6 +2,7 @@ package dev.lockstep.processor.internal.diagnostics;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Finds what a mistyped name was meant to be. */
@@ -10,6 +11,16 @@ public final class Suggestions {
 
   /** Asks after the nearest known name if one is close, and otherwise lists them all. */
   public static String instead(String wrong, Collection<String> known) {
+    return nearest(wrong, known)
+        .map(name -> "did you mean \"" + name + "\"?")
+        .orElse(
+            known.isEmpty()
+                ? "there is none, so remove it"
+                : "use one of " + String.join(", ", known));
+  }
+
+  /** The known name that is close, if there is one. */
+  public static Optional<String> nearest(String wrong, Collection<String> known) {
     int allowed = Math.max(2, wrong.length() / 3);
     return known.stream()
         .min(Comparator.comparingInt(name -> distance(wrong, name)))
@@ -18,12 +29,7 @@ public final class Suggestions {
             () ->
                 known.stream()
                     .filter(name -> !wrong.isEmpty() && name.startsWith(wrong))
-                    .findFirst())
-        .map(name -> "did you mean \"" + name + "\"?")
-        .orElse(
-            known.isEmpty()
-                ? "there is none, so remove it"
-                : "use one of " + String.join(", ", known));
+                    .findFirst());
   }
 
   /** The Levenshtein distance, ignoring case. */

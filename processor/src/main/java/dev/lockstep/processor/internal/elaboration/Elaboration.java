@@ -29,7 +29,7 @@ import java.util.function.Supplier;
 /** One run over a model, a block or a method: what it has built, and whether all went well. */
 public final class Elaboration {
   final Library library;
-  final Parts parts = new Parts();
+  final Parts parts;
   final Hypers hypers = new Hypers(this);
   final Budget budget = new Budget();
   final List<Declared> fields = new ArrayList<>();
@@ -47,6 +47,7 @@ public final class Elaboration {
   private Elaboration(Description description, Library library, Problems problems) {
     this.library = library;
     this.problems = problems;
+    this.parts = new Parts(name -> library.read(name, description.place()));
     this.root = new Instance(description, "", null, null);
     callers.push(description.place());
   }

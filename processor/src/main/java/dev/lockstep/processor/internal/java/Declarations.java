@@ -33,7 +33,9 @@ final class Declarations {
     this.members = members;
     model.requirements().forEach(this::require);
     model.ports().forEach(this::port);
-    model.weights().forEach(this::weight);
+    for (int i = 0; i < model.weights().size(); i++) {
+      weight(model.weights().get(i), PretrainedWeights.resource(model, i));
+    }
     for (Instruction instruction : training.instructions()) {
       if (instruction instanceof Instruction.Exchange exchange) {
         gradient(exchange.gradient());
@@ -68,26 +70,34 @@ final class Declarations {
         members.field(Api.BUFFER, port.name(), "layout.$L($S$L)", kind, port.name(), axes));
   }
 
-  private void weight(Model.Weight weight) {
-    String distribution =
-        switch (weight.initializer().kind()) {
-          case CONSTANT -> "constant";
-          case UNIFORM -> "uniform";
-          case NORMAL -> "normal";
-          case TRUNCATED_NORMAL -> "truncatedNormal";
-        };
+  private void weight(Model.Weight weight, String resource) {
     String name =
         members.field(
             Api.BUFFER,
             weight.name(),
-            "layout.weight($S, $L,$W$T.$L($L)$L)",
+            "layout.weight($S, $L,$W$T.$L$L)",
             weight.name(),
             java(weight.trainable()),
             Api.INITIALIZER,
-            distribution,
-            java(weight.initializer().amount()),
+            start(weight.initializer(), resource),
             axes(weight.value().shape()));
     fields.put(weight.value().op(), name);
+  }
+
+  private CodeBlock start(Model.Initializer initializer, String resource) {
+    String amount = java(initializer.amount());
+    return switch (initializer.kind()) {
+      case CONSTANT -> CodeBlock.of("constant($L)", amount);
+      case UNIFORM -> CodeBlock.of("uniform($L)", amount);
+      case NORMAL -> CodeBlock.of("normal($L)", amount);
+      case TRUNCATED_NORMAL -> CodeBlock.of("truncatedNormal($L)", amount);
+      case STORED -> CodeBlock.of("stored(getClass(), $S)", resource);
+    };
+  }
+
+  /** Gives {@code export} the value of an expression in its graph. */
+  void quantity(String text, Quantity value) {
+    members.statement("layout.quantity($S, $L)", text, java(value));
   }
 
   private void gradient(Op.Variable gradient) {

@@ -12,6 +12,8 @@ import dev.lockstep.processor.internal.cuda.CudaSource;
 import dev.lockstep.processor.internal.fusion.Fusion;
 import dev.lockstep.processor.internal.fusion.Schedule;
 import dev.lockstep.processor.internal.graph.Pass;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.java.Generated.Content;
 import dev.lockstep.processor.internal.lifetimes.Lifetimes;
 import dev.lockstep.processor.internal.model.Model;
 import dev.lockstep.processor.internal.outline.OutlineWriter;
@@ -29,21 +31,25 @@ import java.util.stream.Stream;
 public final class ReplicaCompiler {
   private ReplicaCompiler() {}
 
-  public static Generated compile(Model model) {
+  /** The replica also evaluates the expressions in {@code exported}, by their text. */
+  public static Generated compile(Model model, Map<String, Quantity> exported) {
     List<Schedule> schedules =
         Stream.of(Pass.values()).map(pass -> Fusion.schedule(Programs.of(model, pass))).toList();
     CudaSource cuda = new CudaSource();
-    TypeSpec replica = replica(model, schedules, new Kernels(cuda));
-    Map<String, String> resources = new LinkedHashMap<>(cuda.files(replica.name()));
-    resources.put(replica.name() + ".outline", OutlineWriter.write(schedules.get(0)));
+    TypeSpec replica = replica(model, schedules, new Kernels(cuda), exported);
+    Map<String, Content> resources = new LinkedHashMap<>(PretrainedWeights.files(model));
+    cuda.files(replica.name()).forEach((name, text) -> resources.put(name, Content.of(text)));
+    resources.put(replica.name() + ".outline", Content.of(OutlineWriter.write(schedules.get(0))));
     return new Generated(
         List.of(JavaFile.builder(model.packageName(), replica).build()), resources);
   }
 
-  private static TypeSpec replica(Model model, List<Schedule> schedules, Kernels kernels) {
+  private static TypeSpec replica(
+      Model model, List<Schedule> schedules, Kernels kernels, Map<String, Quantity> exported) {
     ClassName name = ClassName.get(model.packageName(), model.name() + "Replica");
     Members members = new Members(new Identifiers("layout", "values", "device"));
     Declarations shared = new Declarations(members, model, schedules.get(0));
+    exported.forEach(shared::quantity);
     List<TypeSpec> passes = new ArrayList<>();
     int time = 0;
     for (Schedule schedule : schedules) {

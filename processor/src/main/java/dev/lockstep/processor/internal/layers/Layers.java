@@ -26,6 +26,7 @@ public final class Layers {
           Map.entry("GlobalAveragePool", attributes -> new GlobalPool(Op.Pooling.AVERAGE)),
           Map.entry("BatchNorm", BatchNorm::new),
           Map.entry("Dropout", Dropout::new),
+          Map.entry("Pretrained", Pretrained::new),
           Map.entry("Flatten", attributes -> new Flatten()),
           Map.entry("Reshape", Reshape::new),
           Map.entry("Activate", attributes -> new Activate(attributes, "value")),

@@ -20,6 +20,7 @@ public final class Parts {
   public final List<Model.Weight> weights = new ArrayList<>();
   public final List<Model.MovingUpdate> updates = new ArrayList<>();
   public final List<Node> penalties = new ArrayList<>();
+  public final Resources resources;
 
   /** How much each class counts in training; empty if all count alike. */
   public final List<Quantity> classWeights = new ArrayList<>();
@@ -29,6 +30,10 @@ public final class Parts {
   private final Map<Node, Quantity> classes = new HashMap<>();
   private final Set<Node> probabilities = new HashSet<>();
   private int streams;
+
+  public Parts(Resources resources) {
+    this.resources = resources;
+  }
 
   /** A number that keeps one random draw apart from all others of the model. */
   public int nextStream() {

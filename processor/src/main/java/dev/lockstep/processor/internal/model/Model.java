@@ -3,6 +3,8 @@ package dev.lockstep.processor.internal.model;
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Quantity;
 import java.util.List;
+import java.util.function.IntToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@code @Mirrored} class that passed its checks, with its blocks inlined. All nodes belong to
@@ -74,16 +76,29 @@ public record Model(
    * How a weight starts.
    *
    * @param amount the value of a constant, and otherwise the variance of the result
+   * @param stored the values themselves, for the kind {@code STORED}
    */
-  public record Initializer(Kind kind, Quantity amount) {
+  public record Initializer(Kind kind, Quantity amount, @Nullable Stored stored) {
+    public Initializer(Kind kind, Quantity amount) {
+      this(kind, amount, null);
+    }
+
+    public Initializer(Stored values) {
+      this(Kind.STORED, Quantity.of(0.0), values);
+    }
+
     /** The distributions; all random ones are centred on zero. */
     public enum Kind {
       CONSTANT,
       UNIFORM,
       NORMAL,
-      TRUNCATED_NORMAL
+      TRUNCATED_NORMAL,
+      STORED
     }
   }
+
+  /** The values of a pretrained weight, which travel in the jar. */
+  public record Stored(int count, IntToDoubleFunction element) {}
 
   /** The value that a weight which is not trained takes after each training step. */
   public record MovingUpdate(Node weight, Node value) {}

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import javax.annotation.processing.Filer;
 import javax.annotation.processing.ProcessingEnvironment;
 import javax.lang.model.element.AnnotationMirror;
 import javax.lang.model.element.Element;
@@ -39,6 +40,8 @@ public final class Javac {
   public final JavacTask task;
   public final Problems problems = new Problems();
 
+  final Filer filer;
+
   private final Map<Place, TreePath> paths = new HashMap<>();
   private final IdentityHashMap<Tree, String> bindings = new IdentityHashMap<>();
 
@@ -47,6 +50,7 @@ public final class Javac {
     task = JavacTask.instance(environment);
     elements = environment.getElementUtils();
     types = environment.getTypeUtils();
+    filer = environment.getFiler();
   }
 
   /** Finds javac behind the wrappers of build tools, or nothing under another compiler. */

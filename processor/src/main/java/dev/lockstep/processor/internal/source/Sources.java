@@ -6,6 +6,7 @@ import dev.lockstep.processor.internal.description.Description;
 import dev.lockstep.processor.internal.description.Library;
 import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.diagnostics.Mistake;
+import dev.lockstep.processor.internal.diagnostics.Place;
 import dev.lockstep.processor.internal.diagnostics.Problem;
 import dev.lockstep.processor.internal.operations.Losses;
 import java.util.HashMap;
@@ -54,6 +55,11 @@ public final class Sources implements Library {
       descriptions.put(name, description);
     }
     return description;
+  }
+
+  @Override
+  public byte[] read(String file, Place user) {
+    return new ProjectFiles(javac, user).read(file);
   }
 
   /** Reports the errors that could not be worded, or ruled out, until every class had been read. */

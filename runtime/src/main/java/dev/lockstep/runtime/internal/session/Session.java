@@ -4,6 +4,7 @@ import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.data.feed.Split;
+import dev.lockstep.runtime.internal.export.OnnxWriter;
 import dev.lockstep.runtime.internal.setup.Blueprint;
 import dev.lockstep.runtime.internal.setup.Hyperparameters;
 import dev.lockstep.runtime.internal.setup.Options;
@@ -164,6 +165,10 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  public void export(Path file) {
+    new OnnxWriter(engine().setup(), engine().weights()).write(file, modelFile());
+  }
+
   /** Writes the run with its current weights, and spares a run that another trainer saved. */
   public void save(Path path) {
     RunFolder folder = new RunFolder(path);
@@ -181,16 +186,8 @@ public final class Session implements AutoCloseable {
   /** Writes the run, with the history of all its fits. */
   public void write(RunFolder folder, List<NamedArray> weights) {
     Setup setup = engine().setup();
-    ModelFile model =
-        new ModelFile(
-            blueprint.model().getName(),
-            setup.values().spelled(true),
-            setup.values().spelled(false),
-            setup.batch(),
-            setup.seed(),
-            intake.schema());
     List<Map<String, Double>> history = histories.stream().flatMap(List::stream).toList();
-    folder.write(model, weights, columns(setup.scoreNames(), history), history);
+    folder.write(modelFile(), weights, columns(setup.scoreNames(), history), history);
   }
 
   @Override
@@ -202,6 +199,17 @@ public final class Session implements AutoCloseable {
         engine.close();
       }
     }
+  }
+
+  private ModelFile modelFile() {
+    Setup setup = engine().setup();
+    return new ModelFile(
+        blueprint.model().getName(),
+        setup.values().spelled(true),
+        setup.values().spelled(false),
+        setup.batch(),
+        setup.seed(),
+        intake.schema());
   }
 
   private Predictor predictor() {

@@ -31,7 +31,7 @@ public record ModelFile(
     Schema schema) {
   private static final int FORMAT = 1;
 
-  void write(OutputStream out) throws IOException {
+  public void write(OutputStream out) throws IOException {
     try (JsonGenerator json = Json.FACTORY.createGenerator(out).useDefaultPrettyPrinter()) {
       json.writeStartObject();
       json.writeNumberField("format", FORMAT);

@@ -1,0 +1,152 @@
+package dev.lockstep.processor.internal.export;
+
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Size;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * An ONNX graph as a trainer's jar holds it: JSON without the weights' values, in which a number
+ * that only a run knows is the text of its expression.
+ */
+public final class Template {
+  private static final int FORMAT = 1;
+  private static final int OPERATOR_SET = 18;
+  private static final Gson JSON = new GsonBuilder().disableHtmlEscaping().create();
+
+  private record Port(String name, Object shape) {}
+
+  private record Constant(String name, String type, Object shape, Object values) {}
+
+  private record Weight(String name, Object shape, List<Integer> order) {}
+
+  private record Operation(
+      String operator, List<String> inputs, Map<String, Object> attributes, String output) {}
+
+  private record Contents(
+      int format,
+      int operatorSet,
+      List<Port> inputs,
+      List<Port> outputs,
+      List<Constant> constants,
+      List<Weight> weights,
+      List<Operation> operations) {}
+
+  private final List<Port> inputs = new ArrayList<>();
+  private final List<Port> outputs = new ArrayList<>();
+  private final Map<List<Object>, Constant> constants = new LinkedHashMap<>();
+  private final Map<String, Weight> weights = new LinkedHashMap<>();
+  private final List<Operation> operations = new ArrayList<>();
+  private final Map<List<Object>, String> results = new HashMap<>();
+  private final Map<String, Quantity> quantities = new LinkedHashMap<>();
+  private String field = "";
+
+  Template() {}
+
+  /** The expressions that a run has to evaluate, by their text. */
+  public Map<String, Quantity> quantities() {
+    return quantities;
+  }
+
+  /** The text, without what no output needs. */
+  public String toJson() {
+    Set<String> needed = new HashSet<>(outputs.stream().map(Port::name).toList());
+    Deque<Operation> kept = new ArrayDeque<>();
+    for (int i = operations.size() - 1; i >= 0; i--) {
+      if (needed.contains(operations.get(i).output)) {
+        needed.addAll(operations.get(i).inputs);
+        kept.push(operations.get(i));
+      }
+    }
+    return JSON.toJson(
+        new Contents(
+            FORMAT,
+            OPERATOR_SET,
+            inputs,
+            outputs,
+            constants.values().stream().filter(each -> needed.contains(each.name)).toList(),
+            weights.values().stream().filter(each -> needed.contains(each.name)).toList(),
+            List.copyOf(kept)));
+  }
+
+  /** Names the operations that follow after the user's field. */
+  void enter(String path) {
+    field = path;
+  }
+
+  void input(String name, List<Size> axes) {
+    inputs.add(new Port(name, plain(axes)));
+  }
+
+  void output(String name, String value, List<Size> axes) {
+    if (!name.equals(value)) {
+      operations.add(new Operation("Identity", List.of(value), Map.of(), name));
+    }
+    outputs.add(new Port(name, plain(axes)));
+  }
+
+  /** Has a weight written with these axes, taken in the given order. The last request counts. */
+  String weight(String name, List<Size> axes, List<Integer> order) {
+    weights.put(name, new Weight(name, plain(axes), order));
+    return name;
+  }
+
+  String scalar(Quantity value) {
+    return constant("float", List.of(), List.of(value));
+  }
+
+  /** A list of integers, each an {@code Integer} or a {@code Size}. */
+  String integers(List<?> values) {
+    return constant("int64", List.of(values.size()), values);
+  }
+
+  String add(String operator, String... operands) {
+    return add(operator, Map.of(), operands);
+  }
+
+  /** Adds an operation unless it is there already, and returns the name of its result. */
+  String add(String operator, Map<String, ?> attributes, String... operands) {
+    Map<String, Object> sorted = new TreeMap<>();
+    attributes.forEach((name, value) -> sorted.put(name, plain(value)));
+    return results.computeIfAbsent(
+        List.of(operator, sorted, List.of(operands)),
+        unused -> {
+          String name = field + "/" + operator + "_" + operations.size();
+          operations.add(new Operation(operator, List.of(operands), sorted, name));
+          return name;
+        });
+  }
+
+  private String constant(String type, List<Integer> shape, List<?> given) {
+    Object values = plain(given);
+    return constants.computeIfAbsent(
+            List.of(type, values),
+            unused -> new Constant("constant-" + constants.size(), type, shape, values))
+        .name;
+  }
+
+  private Object plain(Object value) {
+    if (value instanceof List<?> list) {
+      return list.stream().map(this::plain).toList();
+    } else if (value instanceof Size size) {
+      return plain(size.toQuantity());
+    } else if (value instanceof Quantity.Literal known && Double.isFinite(known.value())) {
+      return known.type().isIntegral() ? (Object) (long) known.value() : (Object) known.value();
+    } else if (value instanceof Quantity quantity) {
+      String text = quantity.toJava(Quantity.Symbol::name);
+      quantities.put(text, quantity);
+      return text;
+    }
+    return value;
+  }
+}

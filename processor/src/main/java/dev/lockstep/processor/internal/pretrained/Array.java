@@ -1,0 +1,84 @@
+package dev.lockstep.processor.internal.pretrained;
+
+import java.util.List;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+
+/** A constant. Reshaping and transposing it copy nothing, since a kernel can be very large. */
+record Array(List<Integer> shape, IntToDoubleFunction element) implements Value {
+  static Array scalar(double value) {
+    return new Array(List.of(), index -> value);
+  }
+
+  static Array of(List<? extends Number> values) {
+    return new Array(List.of(values.size()), index -> values.get(index).doubleValue());
+  }
+
+  static int count(List<Integer> shape) {
+    long count = 1;
+    for (int length : shape) {
+      count *= length;
+      Flaw.requireSound(length >= 0 && count == (int) count, "a tensor has the shape " + shape);
+    }
+    return (int) count;
+  }
+
+  int count() {
+    return count(shape);
+  }
+
+  int rank() {
+    return shape.size();
+  }
+
+  double get(int index) {
+    return element.applyAsDouble(index);
+  }
+
+  double only() {
+    Flaw.requireSound(count() == 1, "it has " + count() + " numbers where one belongs");
+    return get(0);
+  }
+
+  List<Integer> integers() {
+    return IntStream.range(0, count()).mapToObj(index -> (int) get(index)).toList();
+  }
+
+  Array reshaped(List<Integer> other) {
+    Flaw.requireSound(count(other) == count(), "a tensor " + shape + " is used as " + other);
+    return new Array(other, element);
+  }
+
+  /** Axis {@code i} of the result is axis {@code order.get(i)} of this. */
+  Array transposed(List<Integer> order) {
+    int[] lengths = order.stream().mapToInt(shape::get).toArray();
+    int[] strides =
+        order.stream().mapToInt(axis -> count(shape.subList(axis + 1, rank()))).toArray();
+    return new Array(
+        IntStream.of(lengths).boxed().toList(),
+        index -> {
+          int offset = 0;
+          int rest = index;
+          for (int axis = lengths.length - 1; axis >= 0; axis--) {
+            offset += rest % lengths[axis] * strides[axis];
+            rest /= lengths[axis];
+          }
+          return get(offset);
+        });
+  }
+
+  /** Combines two arrays of one shape, or an array and a single number. */
+  Array combined(Array other, DoubleBinaryOperator operator) {
+    Flaw.requireSupported(
+        count() == 1 || other.count() == 1 || shape.equals(other.shape), "constants of two shapes");
+    int own = count();
+    int others = other.count();
+    Array larger = own == 1 && (others != 1 || other.rank() > rank()) ? other : this;
+    double[] values =
+        IntStream.range(0, larger.count())
+            .mapToDouble(i -> operator.applyAsDouble(get(i % own), other.get(i % others)))
+            .toArray();
+    return new Array(larger.shape, index -> values[index]);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.lockstep.processor.internal.pretrained;
+
+import dev.lockstep.processor.internal.graph.Size;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Folds the operators with which exporters spell constants and compute the shapes of reshapes. */
+record Constants(Scope scope, Operation operation) {
+  static int known(Size length) {
+    return Operation.narrow(
+        length.constant().orElseThrow(() -> Flaw.unsupported("a size that only a run knows")));
+  }
+
+  Value constant() {
+    Flaw.requireSound(operation.attributes().size() == 1, "it has no value");
+    String kind = operation.attributes().keySet().iterator().next();
+    Proto value = operation.find(kind).orElseThrow();
+    return switch (kind) {
+      case "value" -> scope.arrays.decode(value.message(Operation.ATTRIBUTE_TENSOR));
+      case "value_float" -> Array.scalar(operation.real(kind, 0));
+      case "value_int" -> Array.scalar(operation.integer(kind, 0));
+      case "value_floats" -> Array.of(value.reals(Operation.ATTRIBUTE_REALS));
+      case "value_ints" -> Array.of(operation.integers(kind, List.of()));
+      default -> throw Flaw.unsupported(kind);
+    };
+  }
+
+  Value shape() {
+    List<Size> lengths = new ArrayList<>();
+    if (scope.value(operation, 0) instanceof Flow flow) {
+      lengths.add(Size.of(scope.file.batch()));
+      lengths.addAll(flow.shape());
+    } else {
+      lengths.addAll(Scope.sizes(scope.array(operation, 0).shape()));
+    }
+    int rank = lengths.size();
+    int start = clamp(operation.integer("start", 0), rank);
+    List<Size> part =
+        lengths.subList(start, Math.max(start, clamp(operation.integer("end", rank), rank)));
+    // A length that only a run knows is an error only if something reads it.
+    return new Array(List.of(part.size()), index -> known(part.get(index)));
+  }
+
+  Value gather() {
+    Array from = scope.array(operation, 0);
+    Array indices = scope.array(operation, 1);
+    Flaw.requireSupported(from.rank() == 1, "a table of several axes");
+    List<Double> picked = new ArrayList<>();
+    for (int index : indices.integers()) {
+      Flaw.requireSound(-from.count() <= index && index < from.count(), "it reads past the end");
+      picked.add(from.get(Math.floorMod(index, from.count())));
+    }
+    return Array.of(picked).reshaped(indices.shape());
+  }
+
+  Value concat() {
+    List<Double> joined = new ArrayList<>();
+    for (int input = 0; input < operation.inputs().size(); input++) {
+      Array part = scope.array(operation, input);
+      Flaw.requireSupported(part.rank() == 1, "constants of several axes");
+      IntStream.range(0, part.count()).mapToDouble(part::get).forEach(joined::add);
+    }
+    return Array.of(joined);
+  }
+
+  /** Truth values are floats here already. */
+  Value cast() {
+    int type = operation.integer("to", 0);
+    if (type == StoredArrays.INT64 && scope.value(operation, 0) instanceof Array constant) {
+      return Array.of(constant.integers()).reshaped(constant.shape());
+    }
+    Flaw.requireSupported(type == StoredArrays.FLOAT, "numbers that are not float32");
+    return scope.value(operation, 0);
+  }
+
+  private static int clamp(int index, int rank) {
+    return Math.max(0, Math.min(index < 0 ? index + rank : index, rank));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.lockstep.processor.internal.pretrained;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import dev.lockstep.processor.internal.lowering.Resources;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntToDoubleFunction;
+
+/** Decodes a file's tensors, whose bytes lie in it or in a file beside it. */
+final class StoredArrays {
+  static final int NAME = 8;
+
+  private static final int SHAPE = 1;
+  private static final int TYPE = 2;
+  private static final int FLOATS = 4;
+  private static final int INT32S = 5;
+  private static final int INT64S = 7;
+  private static final int RAW = 9;
+  private static final int EXTERNAL = 13;
+
+  static final int FLOAT = 1;
+  private static final int INT32 = 6;
+  static final int INT64 = 7;
+
+  private final Resources resources;
+  private final String folder;
+  private final Map<String, ByteString> neighbours = new HashMap<>();
+
+  StoredArrays(Resources resources, String file) {
+    this.resources = resources;
+    this.folder = file.replaceFirst("[^/\\\\:]*$", "");
+  }
+
+  Array decode(Proto tensor) {
+    List<Integer> shape = tensor.numbers(SHAPE).stream().map(Operation::narrow).toList();
+    int type = Operation.narrow(tensor.number(TYPE));
+    Flaw.requireSupported(
+        type == FLOAT || type == INT32 || type == INT64, "numbers that are not float32");
+    if (!tensor.has(RAW) && !tensor.has(EXTERNAL)) {
+      return Array.of(
+              type == FLOAT
+                  ? tensor.reals(FLOATS)
+                  : tensor.numbers(type == INT32 ? INT32S : INT64S))
+          .reshaped(shape);
+    }
+    ByteString raw = tensor.has(RAW) ? tensor.bytes(RAW) : external(tensor.entries(EXTERNAL));
+    Flaw.requireSound(
+        raw.size() == (long) Array.count(shape) * (type == INT64 ? Long.BYTES : Float.BYTES),
+        "the bytes of " + tensor.text(NAME) + " do not fit its shape");
+    ByteBuffer bytes = raw.asReadOnlyByteBuffer().slice().order(ByteOrder.LITTLE_ENDIAN);
+    IntToDoubleFunction element =
+        switch (type) {
+          case FLOAT -> index -> bytes.getFloat(index * Float.BYTES);
+          case INT32 -> index -> bytes.getInt(index * Integer.BYTES);
+          default -> index -> (double) bytes.getLong(index * Long.BYTES);
+        };
+    return new Array(shape, element);
+  }
+
+  private ByteString external(Map<String, String> where) {
+    String location = where.getOrDefault("location", "");
+    // A downloaded file must not be able to copy another of the user's files into the jar.
+    Flaw.requireSound(
+        location.matches("[^/\\\\:]+") && !location.startsWith("."),
+        "its weights are said to be in \"" + location + "\", which is no file beside it");
+    ByteString file =
+        neighbours.computeIfAbsent(
+            location, name -> UnsafeByteOperations.unsafeWrap(resources.read(folder + name)));
+    long start = whole(where.getOrDefault("offset", "0"));
+    long end =
+        where.containsKey("length") ? start + whole(where.getOrDefault("length", "")) : file.size();
+    Flaw.requireSound(start <= end && end <= file.size(), location + " is cut short");
+    return file.substring((int) start, (int) end);
+  }
+
+  private static long whole(String text) {
+    Flaw.requireSound(text.matches("\\d{1,18}"), "\"" + text + "\" is no place in a file");
+    return Long.parseLong(text);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.lockstep.processor.internal.pretrained;
+
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.graph.Window;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Lowers the operators that slide a window. */
+record Windows(Scope scope, Operation operation) {
+  Value convolve() {
+    Node x = input();
+    Array stored = scope.array(operation, 1);
+    int rank = stored.rank();
+    Flaw.requireSound(rank == x.shape().rank() + 1, "its kernel has the shape " + stored.shape());
+    int groups = operation.integer("group", 1);
+    int filters = stored.shape().get(0);
+    Flaw.requireSound(groups > 0 && filters % groups == 0, "it has " + groups + " groups");
+    Size channels = Size.of((long) groups * stored.shape().get(1));
+    scope.requireEqual(operation, channels, x.shape().channels(), "channels");
+    List<Integer> order = new ArrayList<>(IntStream.range(2, rank).boxed().toList());
+    order.addAll(List.of(1, 0));
+    Node kernel = scope.weight(operation, 1, stored.transposed(order), true);
+    Node sum =
+        scope.graph.convolve(
+            x, kernel, window(x, stored.shape().subList(2, rank)), Size.of(groups));
+    return Flow.channelsFirst(
+        operation.hasInput(2)
+            ? scope.graph.add(sum, scope.perChannel(operation, 2, Size.of(filters), true))
+            : sum);
+  }
+
+  Value pool(Op.Pooling pooling) {
+    Node x = input();
+    int axes = x.shape().rank() - 1;
+    List<Integer> size = perAxis("kernel_shape", axes, 0);
+    List<Integer> pads = pads(axes);
+    Flaw.requireSupported(Collections.max(perAxis("dilations", axes, 1)) == 1, "dilation");
+    Flaw.requireSupported(
+        IntStream.range(0, pads.size()).allMatch(i -> pads.get(i) < size.get(i % axes)),
+        "padding as wide as its window");
+    boolean padded = Collections.max(pads) > 0 || padding().startsWith("SAME");
+    Flaw.requireSupported(
+        !padded || operation.integer("count_include_pad", 0) == 0, "count_include_pad");
+    return Flow.channelsFirst(scope.graph.pool(pooling, x, window(x, size)));
+  }
+
+  private Node input() {
+    Flow x = scope.flow(operation, 0);
+    Flaw.requireSupported(2 <= x.rank() && x.rank() <= 4, "an input of " + x.rank() + " axes");
+    return x.channelsLast(scope.graph);
+  }
+
+  private Window window(Node x, List<Integer> size) {
+    int count = size.size();
+    List<Size> strides = Scope.sizes(perAxis("strides", count, 1));
+    List<Size> dilations = Scope.sizes(perAxis("dilations", count, 1));
+    List<Integer> pads = pads(count);
+    List<Window.Axis> axes = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      Window.Axis same =
+          Window.Axis.same(
+              x.shape().axes().get(i), Size.of(size.get(i)), strides.get(i), dilations.get(i));
+      axes.add(
+          padding().equals("SAME_UPPER") ? same : padded(same, pads.get(i), pads.get(count + i)));
+    }
+    return new Window(axes);
+  }
+
+  /** The same window with the file's own padding. */
+  private Window.Axis padded(Window.Axis axis, long before, long after) {
+    Size span = Window.Axis.span(axis.kernel(), axis.dilation());
+    long end = after;
+    if (operation.integer("ceil_mode", 0) != 0) {
+      // A last window may hang over the end, as long as it starts inside.
+      end =
+          Math.min(after + axis.stride().constant().orElseThrow(), span.constant().orElseThrow())
+              - 1;
+    }
+    Size padding = Size.of(before + end);
+    scope.requireAtLeast(operation, span.minus(padding), axis.input(), "or more cells on an axis");
+    Size output =
+        Window.Axis.valid(axis.input().plus(padding), axis.kernel(), axis.stride(), axis.dilation())
+            .output();
+    return new Window.Axis(
+        axis.input(), output, axis.kernel(), axis.stride(), axis.dilation(), Size.of(before));
+  }
+
+  private String padding() {
+    String padding = operation.text("auto_pad", "NOTSET");
+    Flaw.requireSupported(
+        List.of("NOTSET", "VALID", "SAME_UPPER").contains(padding), "auto_pad " + padding);
+    return padding;
+  }
+
+  private List<Integer> pads(int axes) {
+    List<Integer> pads = operation.integers("pads", Collections.nCopies(2 * axes, 0));
+    Flaw.requireSound(
+        pads.size() == 2 * axes && Collections.min(pads) >= 0, "its pads are " + pads);
+    return pads;
+  }
+
+  private List<Integer> perAxis(String attribute, int axes, int absent) {
+    List<Integer> values = operation.integers(attribute, Collections.nCopies(axes, absent));
+    Flaw.requireSound(
+        values.size() == axes && Collections.min(values) > 0,
+        "its " + attribute + " are " + values);
+    return values;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.lockstep.runtime.internal.cli;
+
+import dev.lockstep.runtime.internal.session.Session;
+import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.store.Runs;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A command that starts from a saved run. */
+abstract class SavedAction extends Action {
+  @Option(
+      names = "--model",
+      paramLabel = "DIR",
+      description = "The run's folder (default: the model's latest in runs).")
+  @Nullable Path model;
+
+  Session load(Program program) {
+    Path folder = model == null ? latest(program) : model;
+    return Session.load(program.blueprint(), options(), program.display(), folder);
+  }
+
+  private static Path latest(Program program) {
+    Runs runs = new Runs(program.blueprint().name());
+    Path folder =
+        runs.latest()
+            .orElseThrow(
+                () ->
+                    new UsageException(
+                        "there is no run in "
+                            + runs.first().path()
+                            + "; train first, or give --model DIR"))
+            .path();
+    program.display().note("Using the run in " + folder + ".");
+    return folder;
+  }
+}

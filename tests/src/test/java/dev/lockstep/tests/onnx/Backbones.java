@@ -1,0 +1,100 @@
+package dev.lockstep.tests.onnx;
+
+import static dev.lockstep.tests.onnx.Network.INPUT;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** One block of each well-known family. All take three channels of 12 by 10. */
+final class Backbones {
+  static final String SHAPE = "{12, 10, 3}";
+
+  private static final List<Integer> TWO = List.of(2, 2);
+  private static final List<Integer> THREE = List.of(3, 3);
+
+  private Backbones() {}
+
+  static Path resNet() {
+    Network n = new Network(3, 12, 10);
+    String x = n.add("Relu", n.conv(INPUT, 3, 4, 7, 2, 1));
+    x =
+        n.add(
+            "MaxPool",
+            Map.of("kernel_shape", THREE, "strides", TWO, "pads", List.of(1, 1, 1, 1)),
+            x);
+    String y = n.in("layer1/layer1.0").add("Conv", x, n.weight(6, 4, 1, 1));
+    String variance = n.floats(List.of(6), 1, 2, 3, 0.5, 0.1, 1);
+    y = n.add("BatchNormalization", y, n.weight(6), n.weight(6), n.weight(6), variance);
+    y = n.conv(n.add("Relu", y), 6, 6, 3, 2, 1);
+    x = n.add("Relu", n.add("Add", y, n.conv(x, 4, 6, 1, 2, 1)));
+    x = n.in("avgpool").add("GlobalAveragePool", x);
+    return n.write(n.linear(n.in("fc").add("Flatten", x), 6, 5));
+  }
+
+  static Path mobileNet() {
+    Network n = new Network(3, 12, 10);
+    String x = n.add("HardSwish", n.conv(INPUT, 3, 6, 3, 2, 1));
+    x = n.add("Clip", n.conv(x, 6, 6, 5, 2, 6), n.constant(0), n.constant(1.5));
+    String gate = n.add("Relu", n.conv(n.add("GlobalAveragePool", x), 6, 2, 1, 1, 1));
+    gate = n.add("HardSigmoid", Map.of("alpha", 1 / 6.0), n.conv(gate, 2, 6, 1, 1, 1));
+    x = n.add("ReduceMean", Map.of("keepdims", 0), n.add("Mul", gate, x), n.integers(-1, -2));
+    return n.write(n.linear(n.add("Dropout", x), 6, 5));
+  }
+
+  static Path efficientNet() {
+    Network n = new Network(3, 12, 10);
+    String x = n.add("Sub", INPUT, n.floats(List.of(1, 3, 1, 1), 0.485, 0.456, 0.406));
+    x = n.conv(n.add("Div", x, n.floats(List.of(3, 1, 1), 0.229, 0.224, 0.225)), 3, 4, 3, 2, 1);
+    x = n.conv(n.add("Mul", x, n.add("Sigmoid", x)), 4, 8, 3, 1, 2);
+    x = n.add("ReduceMean", x, n.integers(-1, -2));
+    String rows = n.add("Shape", Map.of("end", 1), INPUT);
+    x = n.add("Reshape", x, n.add("Concat", Map.of("axis", 0), rows, n.integers(8)));
+    return n.write(n.add("Softmax", n.add("Add", n.add("MatMul", x, n.weight(8, 5)), n.weight(5))));
+  }
+
+  /** Its dense layer reads the features in channels-first order. */
+  static Path vgg() {
+    Network n = new Network(3, 12, 10);
+    String x = n.add("Relu", n.conv(INPUT, 3, 4, 3, 1, 1));
+    x = n.add("MaxPool", Map.of("kernel_shape", TWO, "strides", TWO), x);
+    x =
+        n.add(
+            "AveragePool", Map.of("kernel_shape", TWO, "strides", TWO, "count_include_pad", 1), x);
+    return n.write(n.linear(n.add("Flatten", x), 4 * 3 * 2, 5));
+  }
+
+  static Path squeezeNet() {
+    Network n = new Network(3, 12, 10);
+    Map<String, ?> same = Map.of("auto_pad", "SAME_UPPER", "strides", List.of(1, 2));
+    String x = n.add("LeakyRelu", n.add("Conv", same, INPUT, n.weight(4, 3, 2, 3)));
+    x = n.add("MaxPool", Map.of("kernel_shape", THREE, "strides", TWO, "ceil_mode", 1), x);
+    Map<String, ?> spread = Map.of("dilations", TWO, "pads", List.of(2, 1, 2, 3));
+    String wide = n.add("Conv", spread, x, n.weight(3, 4, 3, 3));
+    x = n.add("Concat", Map.of("axis", 1), n.add("Tanh", x), wide);
+    x = n.add("Transpose", Map.of("perm", List.of(0, 2, 3, 1)), x);
+    return n.write(n.add("Reshape", x, n.integers(0, -1)));
+  }
+
+  /** A model around a file, with a head of three classes and the file's result as its output. */
+  static String model(String name, String annotations) {
+    return """
+        @Mirrored @Adam(learningRate = 0.01) @Fit(epochs = 6, batch = 8)
+        abstract class %s {
+          @Hyper static final boolean FROZEN = false;
+          @Input(shape = %s) Tensor x;
+          @Output %s Tensor backbone;
+          @Flatten Tensor flat;
+          @Dense(units = 3, activation = SOFTMAX) Tensor head;
+          @Label Tensor y;
+          @Loss Tensor loss = sparseCategoricalCrossentropy(y, head);
+        }
+        """
+        .formatted(name, SHAPE, annotations);
+  }
+
+  static String pretrained(Object file, String until) {
+    return "@Pretrained(value = \"%s\", until = \"%s\")"
+        .formatted(file.toString().replace('\\', '/'), until);
+  }
+}

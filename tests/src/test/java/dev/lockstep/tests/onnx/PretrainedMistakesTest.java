@@ -1,0 +1,139 @@
+package dev.lockstep.tests.onnx;
+
+import static dev.lockstep.tests.onnx.Backbones.model;
+import static dev.lockstep.tests.onnx.Backbones.pretrained;
+import static dev.lockstep.tests.onnx.Network.INPUT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.lockstep.processor.internal.diagnostics.Mistake;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Parts;
+import dev.lockstep.processor.internal.lowering.Signal;
+import dev.lockstep.processor.internal.pretrained.Importer;
+import dev.lockstep.tests.harness.Compilation;
+import dev.lockstep.tests.harness.Javac;
+import dev.lockstep.tests.harness.Problem;
+import dev.lockstep.tests.harness.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+/** A file that cannot be used is one compile error, at its annotation, that names the cause. */
+class PretrainedMistakesTest {
+  private record Case(String name, Object file, String until, String tag, String words) {}
+
+  @TestFactory
+  Stream<DynamicTest> eachIsOneError() throws IOException {
+    List<Case> cases = cases();
+    Compilation compiled =
+        new Javac()
+            .run(cases.stream().map(c -> model(c.name, pretrained(c.file, c.until))).toList());
+    return cases.stream()
+        .map(
+            each ->
+                dynamicTest(
+                    each.name,
+                    () -> {
+                      List<Problem> errors = compiled.errorsIn(each.name + ".java");
+                      assertThat(errors).hasSize(1);
+                      assertThat(errors.get(0).message()).contains(each.words);
+                      assertThat(errors.get(0).tag()).isEqualTo(each.tag);
+                      assertThat(errors.get(0).line()).isEqualTo(5);
+                    }));
+  }
+
+  @Test
+  void anUnknownOperatorBehindTheCutDoesNoHarm() {
+    assertThat(Javac.compile(model("Cut", pretrained(unknown(), "stem"))).problems()).isEmpty();
+  }
+
+  /** Any exception but a {@code Mistake} would reach the user as a defect of Lockstep. */
+  @Test
+  void noDamageCrashesTheImporter() throws IOException {
+    Random random = new Random(1);
+    int refused = 0;
+    for (Path file :
+        List.of(Backbones.mobileNet(), Backbones.efficientNet(), Backbones.squeezeNet())) {
+      byte[] sound = Files.readAllBytes(file);
+      assertThat(isRefused(sound)).isFalse();
+      for (int trial = 0; trial < 2000; trial++) {
+        byte[] bytes = sound.clone();
+        bytes[random.nextInt(bytes.length)] = (byte) random.nextInt(trial % 2 == 0 ? 8 : 256);
+        refused += isRefused(bytes) ? 1 : 0;
+      }
+      for (int length = 0; length < sound.length; length += 7) {
+        assertThat(isRefused(Arrays.copyOf(sound, length))).isTrue();
+      }
+    }
+    assertThat(refused).isGreaterThan(1000);
+  }
+
+  private static boolean isRefused(byte[] bytes) {
+    Parts parts = new Parts(name -> bytes);
+    Node x = parts.graph.input("x", List.of(Size.of(12), Size.of(10), Size.of(3)));
+    try {
+      Importer.lower("f", "", Signal.of(x, "x"), new Lowering(parts, "y", "y", Quantity.TRUE));
+      return false;
+    } catch (Mistake expected) {
+      return true;
+    }
+  }
+
+  private static List<Case> cases() throws IOException {
+    Path folder = Scratch.folder();
+    Path resNet = Backbones.resNet();
+    Path half = Files.write(folder.resolve("half"), Arrays.copyOf(Files.readAllBytes(resNet), 900));
+    Path page = Files.writeString(folder.resolve("page"), "<html>Not Found</html>");
+    Path empty = Files.createFile(folder.resolve("empty"));
+    Path grey = of(n -> n.conv(INPUT, 1, 2, 3, 1, 1));
+    Path nan = of(n -> n.add("Conv", INPUT, n.floats(List.of(1, 3, 1, 1), 1, Double.NaN, 1)));
+    Path alone = of(n -> n.add("Conv", INPUT, n.external("gone.data", 1, 3, 1, 1)));
+    Path outside = of(n -> n.add("Conv", INPUT, n.external("../other", 1, 3, 1, 1)));
+    Path window = of(n -> n.add("MaxPool", Map.of("kernel_shape", List.of(11, 11)), INPUT));
+    Path batch = of(n -> n.add("Softmax", Map.of("axis", 0), INPUT));
+    Network table = new Network(360);
+    Path flat = table.write(table.linear(INPUT, 360, 2));
+    return List.of(
+        new Case("Missing", folder.resolve("none.onnx"), "", "bad-value", "there is no file"),
+        new Case("Unlisted", "classpath:none.onnx", "", "bad-value", "nor is it on the class path"),
+        new Case("Half", half, "", "bad-value", "half is damaged or no ONNX file"),
+        new Case("Page", page, "", "bad-value", "page is damaged or no ONNX file"),
+        new Case("Empty", empty, "", "bad-value", "it holds no graph"),
+        new Case("NotFinite", nan, "", "bad-value", "holds a number that is not finite"),
+        new Case("Alone", alone, "", "bad-value", "gone.data\" cannot be read"),
+        new Case("Outside", outside, "", "bad-value", "which is no file beside it"),
+        new Case("Unknown", unknown(), "", "unsupported", "lacks: LRN, Mish; cut it"),
+        new Case("Batch", batch, "", "unsupported", "has the batch as its axis"),
+        new Case("Typo", resNet, "avgpol", "unknown-name", "did you mean \"avgpool\"?"),
+        new Case("Guess", resNet, "everything", "unknown-name", "stem, layer1, avgpool, fc"),
+        new Case("Grey", grey, "", "shape", "needs 1 channels, but gets 3"),
+        new Case("Window", window, "", "shape", "needs 11 or more cells on an axis, but gets 10"),
+        new Case("Rank", flat, "", "shape", "but gets x (12, 10, 3)"));
+  }
+
+  private static Path unknown() {
+    return of(
+        n -> {
+          String x = n.conv(INPUT, 3, 2, 3, 1, 1);
+          return n.in("tail").add("Mish", n.add("LRN", x));
+        });
+  }
+
+  private static Path of(Function<Network, String> body) {
+    Network network = new Network(3, 12, 10);
+    return network.write(body.apply(network));
+  }
+}

@@ -1,0 +1,239 @@
+package dev.lockstep.tests.onnx;
+
+import static dev.lockstep.tests.harness.Closeness.assertClose;
+import static dev.lockstep.tests.onnx.Backbones.model;
+import static dev.lockstep.tests.onnx.Backbones.pretrained;
+import static dev.lockstep.tests.onnx.OnnxRuntime.TOLERANCE;
+import static dev.lockstep.tests.onnx.OnnxRuntime.uniform;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.runtime.Settings;
+import dev.lockstep.runtime.Trainer;
+import dev.lockstep.tests.harness.Compilation;
+import dev.lockstep.tests.harness.Floats;
+import dev.lockstep.tests.harness.History;
+import dev.lockstep.tests.harness.Javac;
+import dev.lockstep.tests.harness.Numpy;
+import dev.lockstep.tests.harness.Safetensors;
+import dev.lockstep.tests.harness.Scratch;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** An ONNX file in a model computes what ONNX Runtime does, and trains like any other layers. */
+class PretrainedTest {
+  private static final Map<String, Path> FILES =
+      new TreeMap<>(
+          Map.of(
+              "ResNet", Backbones.resNet(),
+              "MobileNet", Backbones.mobileNet(),
+              "EfficientNet", Backbones.efficientNet(),
+              "Vgg", Backbones.vgg(),
+              "SqueezeNet", Backbones.squeezeNet()));
+
+  private static Compilation models;
+
+  private final Path folder = Scratch.folder();
+
+  static Set<String> families() {
+    return FILES.keySet();
+  }
+
+  @BeforeAll
+  static void compile() {
+    List<String> sources = new ArrayList<>();
+    FILES.forEach((name, file) -> sources.add(model(name, pretrained(file, ""))));
+    Path resNet = FILES.get("ResNet");
+    sources.add(model("Fixed", "@Frozen " + pretrained(resNet, "layer1.0")));
+    sources.add(model("Optional", "@Frozen(FROZEN) " + pretrained(resNet, "avgpool")));
+    models = new Javac().run(sources).orFail();
+  }
+
+  @ParameterizedTest
+  @MethodSource("families")
+  void theOutputsAreThoseOfTheFileAndOfItsExport(String family) {
+    try (Trainer<?> trainer = models.trainer(family).open(Settings.defaults())) {
+      assertComputes(trainer, FILES.get(family));
+
+      trainer.export(folder.resolve("again.onnx"));
+      OnnxRuntime.assertReproduces(trainer, folder.resolve("again.onnx"), uniform(3, 1));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("families")
+  void fineTuningLowersTheLossAlikeOnOneAndThreeReplicas(String family) {
+    Path one = train(family, "--replicas=1");
+    Path three = train(family, "--replicas=3");
+
+    assertThat(History.read(one).last("loss")).isLessThan(History.read(one).first("loss"));
+    assertClose("loss", History.read(three).column("loss"), History.read(one).column("loss"), 1e-4);
+    Map<String, Floats> before = initial(family);
+    Map<String, Floats> after = Safetensors.read(one);
+    assertThat(before.keySet())
+        .filteredOn(name -> name.startsWith("backbone.") && before.get(name).shape().length > 1)
+        .isNotEmpty()
+        .noneMatch(kernel -> before.get(kernel).equals(after.get(kernel)));
+  }
+
+  @Test
+  void everyWeightLearnsButTheStatistics() {
+    Map<String, Floats> before = initial("Optional");
+    Map<String, Floats> after = Safetensors.read(train("Optional"));
+
+    // The mean and the variance of the batch norm.
+    assertThat(before.keySet().stream().filter(name -> before.get(name).equals(after.get(name))))
+        .containsExactlyInAnyOrder("backbone.onnx_w7", "backbone.onnx_w10");
+  }
+
+  @Test
+  void freezingLeavesTheBitsAloneAndSkipsTheGradients() {
+    assertOnlyTheHeadLearns("Fixed", train("Fixed"));
+
+    assertThat(models.generatedSource("FixedReplica"))
+        .contains("layout.gradient(headKernel)")
+        .doesNotContain("layout.gradient(backbone", "convolveTo", "PoolToInput");
+    assertThat(models.generatedSource("OptionalReplica"))
+        .contains("layout.gradient(backbone", "convolveTo", "PoolToInput");
+  }
+
+  @Test
+  void aHyperparameterFreezesToo() {
+    assertOnlyTheHeadLearns("Optional", train("Optional", "--set=FROZEN=true"));
+  }
+
+  @Test
+  void aCutLeavesOutWhatFollowsAndHasItsChannelsLast() {
+    assertThat(initial("Fixed").get("head.kernel").shape()).containsExactly(2 * 2 * 6, 3);
+    assertThat(models.generatedSource("FixedReplica"))
+        .contains("layout.field(\"backbone\", \"Pretrained\", 2, 2, 6)");
+    assertThat(initial("Optional")).hasSize(initial("ResNet").size() - 2);
+  }
+
+  @Test
+  void anExportedModelIsABackboneUpToAnyField() {
+    String teacher =
+        """
+        @Mirrored @Adam
+        abstract class Teacher {
+          @Input(shape = {12, 10, 3}) Tensor x;
+          @Rescale(value = 2, offset = -1) Tensor scaled;
+          @Conv2D(filters = 4, kernel = 3, activation = LEAKY_RELU) Tensor edges;
+          @BatchNorm Tensor norm;
+          @MaxPool Tensor pooled;
+          @Output @Conv2D(filters = 5, kernel = 2, activation = GELU) Tensor parts;
+          @Flatten Tensor flat;
+          @Output @Dense(units = 3, activation = SOFTMAX) Tensor head;
+          @Label Tensor y;
+          @Loss Tensor loss = sparseCategoricalCrossentropy(y, head);
+        }
+        """;
+    Compilation first = Javac.compile(teacher).orFail();
+    Path run = folder.resolve("run");
+    Path file = folder.resolve("teacher.onnx");
+    first.trainer("Teacher").run("train", "--data", data(), "--epochs=3", "--out", run).orFail();
+    first.trainer("Teacher").run("export", "--model", run, "--out", file).orFail();
+    OnnxRuntime.Call call = OnnxRuntime.run(file, uniform(3, 1));
+
+    Compilation pupils =
+        Javac.compile(
+                model("Parts", pretrained(file, "parts")), model("Head", pretrained(file, "head")))
+            .orFail();
+
+    Map.of("Parts", "parts", "Head", "head")
+        .forEach(
+            (pupil, field) -> {
+              try (Trainer<?> trainer = pupils.trainer(pupil).open(Settings.defaults())) {
+                float[] actual = OnnxRuntime.predict(trainer, List.of(call.inputs().get("x")))[0];
+                assertClose(field, actual, call.outputs().get(field).values(), TOLERANCE);
+              }
+            });
+  }
+
+  @Test
+  void aBlockInAJarBringsItsFileAndTheTrainerThenNeedsNeither() throws IOException {
+    Network network = new Network(3, 12, 10);
+    String edges = network.add("Conv", Network.INPUT, network.external("network.data", 2, 3, 1, 1));
+    Path file = network.write(network.add("Flatten", edges));
+    ByteBuffer bytes = ByteBuffer.allocate(32).order(ByteOrder.LITTLE_ENDIAN);
+    bytes.asFloatBuffer().put(new float[] {9, 9, 1, 2, 3, -4, 5, -6});
+    Files.write(file.resolveSibling("network.data"), bytes.array());
+    Path copy = Files.copy(file, folder.resolve("network.onnx"));
+    Files.write(folder.resolve("network.data"), bytes.array());
+    String block =
+        """
+        @Block public abstract class Edges {
+          @Input Tensor in;
+          @Pretrained("classpath:network.onnx") public Tensor out;
+        }
+        """;
+    Path jar = Javac.compile(block).orFail().jar();
+
+    Compilation user =
+        new Javac()
+            .against(jar, file.getParent())
+            .run(model("User", "@Use").replace("Tensor backbone", "Edges backbone"))
+            .orFail();
+    Files.delete(file);
+    Files.delete(file.resolveSibling("network.data"));
+
+    try (Trainer<?> trainer = user.trainer("User").open(Settings.defaults())) {
+      assertComputes(trainer, copy);
+    }
+  }
+
+  private static void assertComputes(Trainer<?> trainer, Path file) {
+    OnnxRuntime.Call call = OnnxRuntime.run(file, uniform(3, 1));
+    float[] first = call.inputs().get(Network.INPUT).values();
+    int cells = 12 * 10;
+    Floats last =
+        Floats.of(i -> first[(i / 3 / cells * 3 + i % 3) * cells + i / 3 % cells], 3, 12, 10, 3);
+
+    float[] expected = call.outputs().values().iterator().next().values();
+    assertClose("the output", OnnxRuntime.predict(trainer, List.of(last))[0], expected, TOLERANCE);
+  }
+
+  private static void assertOnlyTheHeadLearns(String model, Path run) {
+    Map<String, Floats> before = initial(model);
+    Map<String, Floats> after = Safetensors.read(run);
+
+    assertThat(before).hasSizeGreaterThan(10);
+    assertThat(before.keySet().stream().filter(name -> !before.get(name).equals(after.get(name))))
+        .containsExactlyInAnyOrder("head.kernel", "head.bias");
+  }
+
+  private static Map<String, Floats> initial(String model) {
+    Path run = Scratch.folder().resolve("run");
+    try (Trainer<?> trainer = models.trainer(model).open(Settings.defaults())) {
+      trainer.save(run);
+    }
+    return Safetensors.read(run);
+  }
+
+  private static Path train(String model, String... options) {
+    Path run = Scratch.folder().resolve("run");
+    models.trainer(model).run("train", "--data", data(), "--out", run, List.of(options)).orFail();
+    return run;
+  }
+
+  /** The brightest channel is the class. */
+  static Path data() {
+    Random random = new Random(1);
+    Floats x =
+        Floats.of(i -> random.nextDouble(0.5) + (i % 3 == i / 360 % 3 ? 0.5 : 0), 16, 12, 10, 3);
+    return Numpy.writeNpz(
+        Scratch.folder().resolve("data.npz"), Map.of("x", x, "y", Floats.of(i -> i % 3, 16)));
+  }
+}
