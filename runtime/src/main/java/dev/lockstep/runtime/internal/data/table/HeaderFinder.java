@@ -89,22 +89,34 @@ final class HeaderFinder {
     boolean counts =
         isRun(numbers) && (numbers[0] == 0 || (numbers[0] == 1 && numbers.length >= SURE_RUN));
     if (counts
+        && mayBeNumberedNames(first)
         && body.stream()
             .filter(row -> !row.equals(first))
             .noneMatch(row -> isRun(numbersOf(row)))) {
       // pandas calls columns 0, 1, 2 and so on when they have no names.
-      if (hasWords || first.cell(0).isEmpty() || numbers.length >= SURE_RUN || isBodyFractional()) {
+      if (hasWords
+          || first.cell(0).isEmpty()
+          || numbers.length >= SURE_RUN
+          || (numbers.length > 2 && isBodyFractional())) {
         return below(first);
       }
       throw ambiguous(first);
     }
     boolean ascends =
-        numbers.length > 2
+        numbers.length > 1
             && IntStream.range(1, numbers.length).allMatch(i -> numbers[i] > numbers[i - 1]);
-    if (hasWords || (ascends && hasStrayText(first))) {
+    if (hasWords
+        || (ascends && IntStream.range(0, width).anyMatch(column -> isStray(first, column)))) {
       throw ambiguous(first);
     }
     return withoutHeader(first);
+  }
+
+  /** A row like {@code 0.0, 1.0, cat} counts too, but no header is written so. */
+  private boolean mayBeNumberedNames(Row row) {
+    return IntStream.range(0, width)
+        .allMatch(
+            column -> numeric.get(column) ? !row.cell(column).contains(".") : !recurs(row, column));
   }
 
   private BadDataException ambiguous(Row row) {
@@ -188,13 +200,18 @@ final class HeaderFinder {
   }
 
   /** Whether a column of a few categories has, in this row, a text that it has nowhere else. */
-  private boolean hasStrayText(Row row) {
-    return IntStream.range(0, width)
-        .anyMatch(
-            column ->
-                !numeric.get(column)
-                    && !recurs(row, column)
-                    && body.stream().allMatch(other -> recurs(other, column)));
+  private boolean isStray(Row row, int column) {
+    if (numeric.get(column)) {
+      return false;
+    }
+    List<String> below =
+        rows.stream()
+            .filter(other -> other.line() > row.line())
+            .map(other -> other.cell(column))
+            .toList();
+    return !below.isEmpty()
+        && !below.contains(row.cell(column))
+        && 2 * Set.copyOf(below).size() <= below.size();
   }
 
   private boolean recurs(Row row, int column) {

@@ -111,7 +111,7 @@ final class TableRemarks {
     List<String> twins = vocabulary.stream().filter(new Categories(vocabulary)::hasTwin).toList();
     if (!twins.isEmpty()) {
       return Optional.of(
-          "has categories that differ only in case, and count as different: " + Words.list(twins));
+          "has categories that look alike, but count as different: " + Words.list(twins));
     }
     List<String> odd =
         vocabulary.stream()

@@ -178,6 +178,10 @@ class TableColumnsTest {
             .mapToObj(i -> i + ",n" + i + "," + (i < 9 ? "Cat" : "cat") + "\n")
             .collect(joining());
     assertThat(String.join("\n", Data.classifier().open(table("id,name,kind\n" + rows)).warnings()))
-        .contains("--drop id", "--drop name", "differ only in case");
+        .contains("--drop id", "--drop name", "look alike, but count as different: Cat, cat");
+    assertThat(Data.classifier().open(table("a,kind\n1,red\n2,red.\n3,ｒｅｄ\n4,blue\n")).warnings())
+        .singleElement()
+        .asString()
+        .endsWith("different: red, red., ｒｅｄ");
   }
 }

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** However a table was saved, it gives the same examples. */
 class TableFormsTest {
@@ -132,6 +133,13 @@ class TableFormsTest {
     } finally {
       Locale.setDefault(usual);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"0.0,1.0,2\n0.5,0.8,0\n0.8,0.5,1\n", "0,1,up\n0.5,0.8,up\n0.8,0.5,down\n"})
+  void aFirstRowThatHappensToCountIsData(String text) {
+    assertThat(Data.classifier().rows(Disk.write(folder.resolve("t.csv"), text))).hasSize(3);
   }
 
   @Test

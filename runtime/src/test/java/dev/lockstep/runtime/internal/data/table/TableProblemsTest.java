@@ -152,6 +152,7 @@ class TableProblemsTest {
         .contains("line 1 (\"0, 1, 2\")", "--header 1", "--header none");
     assertThat(Data.classifier().with("--header", "1").rows(file)).hasSize(2);
     assertThat(Data.classifier().with("--header", "none").rows(file)).hasSize(3);
+    assertThat(refusal("2019,2020,class\n1,2,a\n4,5,b\n7,8,a\n3,3,b\n")).contains("--header 1");
     assertThat(refusal("oops,4,0\n5,3,0\n8,4,1\n")).contains("oops", "--header none");
     assertThat(refusal("a,b,c\nkg,cm,class\n5,3,0\n8,4,1\n")).contains("--header 1 or --header 2");
   }
