@@ -134,6 +134,19 @@ public final class Ops {
     throw notJava();
   }
 
+  /** The area under the ROC curve, pooled over all classes, by trapezoids over 200 thresholds. */
+  public static Metric auc(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
+  /**
+   * The intersection over the union of true and predicted positions, averaged over the classes that
+   * occur in either. A single unit stands for two classes.
+   */
+  public static Metric meanIoU(Tensor label, Tensor prediction) {
+    throw notJava();
+  }
+
   /** The mean of a tensor over its axes and over all examples. As a monitor, lower is better. */
   public static Metric average(Tensor tensor) {
     throw notJava();

@@ -78,6 +78,25 @@ public interface Device {
   /** The reverse of {@link #insert}. */
   void extract(long column, long width, Buffer whole, Buffer part);
 
+  /** Copies the table's row, {@code width} long, for each index, or zeros if it has none. */
+  void gather(long width, Buffer indices, Buffer table, Buffer output);
+
+  /** The gradient of {@link #gather} for its table, summed over this replica's rows in order. */
+  void gatherToKernel(long width, Buffer indices, Buffer outputGradient, Buffer gradient);
+
+  /**
+   * Resamples each image bilinearly, mirrored at its edges. Its five motions are an angle in full
+   * turns, the horizontal and vertical scale, and the two shifts in pixels: counted from the
+   * centre, a pixel reads the input at its own place scaled, then turned, less the shift.
+   */
+  void warp(long height, long width, Buffer images, Buffer motions, Buffer output);
+
+  /** The gradient of {@link #warp} for its images. */
+  void warpToInput(long height, long width, Buffer outputGradient, Buffer motions, Buffer gradient);
+
+  /** Adds one to the bin of each value's ceiling, if there is such a bin. */
+  void count(Histogram histogram, Buffer values);
+
   /** Sums a shared tensor over all replicas. The two buffers may be the same memory. */
   void allReduce(Buffer input, Buffer output);
 

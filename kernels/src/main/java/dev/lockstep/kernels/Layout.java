@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 
 /**
  * The tensors of one replica. A generated replica declares them here; they then get their places in
@@ -18,8 +19,13 @@ public final class Layout {
   /** A tensor of the weights file. */
   public record Weight(Buffer buffer, Initializer initializer, boolean trainable) {}
 
-  /** A logged value: the ratio of two tallies, and 0 where the second is 0. */
-  public record Score(String name, Tally numerator, Tally denominator) {}
+  /** A logged value. */
+  public record Score(String name, ToDoubleFunction<double[]> formula) {
+    /** The value, given the total of every tally. */
+    public double of(double[] totals) {
+      return formula.applyAsDouble(totals);
+    }
+  }
 
   /** A row of the summary. */
   public record Field(String path, String kind, Buffer shape) {}
@@ -124,9 +130,22 @@ public final class Layout {
     return new Tally(tallies++);
   }
 
-  /** Declares a logged value; the first is the total loss. */
+  /** Declares a run of tallies that count. */
+  public Histogram histogram(long bins) {
+    Histogram histogram = new Histogram(tallies, Math.toIntExact(bins));
+    tallies = Math.addExact(tallies, histogram.bins());
+    return histogram;
+  }
+
+  /** Declares a logged ratio, which is 0 for a denominator of 0. The first is the total loss. */
   public void score(String name, Tally numerator, Tally denominator) {
-    scores.add(new Score(name, numerator, denominator));
+    int below = denominator.index();
+    score(name, totals -> totals[below] == 0 ? 0 : totals[numerator.index()] / totals[below]);
+  }
+
+  /** Declares a logged value that follows from the totals of the tallies. */
+  public void score(String name, ToDoubleFunction<double[]> formula) {
+    scores.add(new Score(name, formula));
   }
 
   /** Declares a row of the summary. */

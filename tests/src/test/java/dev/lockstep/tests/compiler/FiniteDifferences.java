@@ -55,7 +55,7 @@ final class FiniteDifferences {
       double[] totals = new double[layout.tallies()];
       replicas.readTotals(totals);
       Layout.Score loss = layout.scores().get(0);
-      return totals[loss.numerator().index()] / totals[loss.denominator().index()];
+      return loss.of(totals);
     }
   }
 

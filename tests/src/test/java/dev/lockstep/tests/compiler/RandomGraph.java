@@ -42,6 +42,10 @@ final class RandomGraph {
           this::withWeight,
           this::dense,
           this::convolve,
+          this::convolveInGroups,
+          this::convolveBack,
+          this::embed,
+          this::warp,
           this::pool,
           this::reduce,
           this::normalize,
@@ -157,6 +161,70 @@ final class RandomGraph {
     double variance = 1.0 / known(Size.product(axes));
     axes.add(between(1, 20));
     return graph.convolve(x, weight(axes, variance), window);
+  }
+
+  private Node convolveInGroups(Node x) {
+    if (x.shape().rank() < 2) {
+      return dense(x);
+    }
+    Window window = window(x, random.nextBoolean());
+    List<Size> axes = new ArrayList<>(window.axes().stream().map(Window.Axis::kernel).toList());
+    double variance = 1.0 / known(Size.product(axes));
+    Size channels = x.shape().channels();
+    axes.addAll(List.of(Size.ONE, channels.times(between(1, 2))));
+    return graph.convolve(x, weight(axes, variance), window, channels);
+  }
+
+  private Node convolveBack(Node x) {
+    if (x.shape().rank() < 2 || known(x.shape().elements()) > 400) {
+      return dense(x);
+    }
+    boolean dilated = random.nextBoolean();
+    List<Window.Axis> axes = new ArrayList<>();
+    for (Size length : x.shape().axes().subList(0, x.shape().rank() - 1)) {
+      axes.add(
+          Window.Axis.transposed(
+              length,
+              between(1, 3),
+              dilated ? Size.ONE : between(1, 2),
+              dilated ? between(1, 2) : Size.ONE,
+              random.nextBoolean()));
+    }
+    List<Size> kernel = new ArrayList<>(axes.stream().map(Window.Axis::kernel).toList());
+    double variance = 1.0 / known(Size.product(kernel).times(x.shape().channels()));
+    kernel.addAll(List.of(between(1, 5), x.shape().channels()));
+    return graph.convolveBack(x, weight(kernel, variance), new Window(axes));
+  }
+
+  /** Adds rows of a table, picked by noise that also falls outside it. */
+  private Node embed(Node x) {
+    if (x.shape().rank() == 0) {
+      return x;
+    }
+    Node noise =
+        graph.random(
+            Op.Distribution.NORMAL,
+            tensors.size(),
+            x.shape().axes().subList(0, x.shape().rank() - 1));
+    Node indices =
+        graph.add(
+            graph.apply(Elementwise.SIGN, noise),
+            graph.multiply(graph.apply(GREATER, noise, graph.constant(1)), graph.constant(2)));
+    return graph.add(
+        x, graph.gather(indices, weight(List.of(between(2, 5), x.shape().channels()), 1)));
+  }
+
+  private Node warp(Node x) {
+    if (x.shape().rank() == 0) {
+      return x;
+    }
+    Size channels = x.shape().channels();
+    Size height = x.shape().rank() == 1 ? Size.ONE : x.shape().axes().get(0);
+    Node image =
+        graph.reshape(
+            x, List.of(height, x.shape().elements().dividedBy(height.times(channels)), channels));
+    Node motions = graph.random(Op.Distribution.NORMAL, tensors.size(), List.of(Size.of(5)));
+    return graph.warp(image, motions);
   }
 
   private Node pool(Node x) {

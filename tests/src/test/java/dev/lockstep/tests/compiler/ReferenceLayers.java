@@ -27,6 +27,10 @@ final class ReferenceLayers {
       return convolve(node, taps, in[0], in[1], rows);
     } else if (node.op() instanceof Op.Convolution convolution) {
       return convolve(node, taps(convolution.window()), in[0], in[1], rows);
+    } else if (node.op() instanceof Op.Gather) {
+      return gather(channels(node), in[0], in[1]);
+    } else if (node.op() instanceof Op.Warp) {
+      return warp(node, in[0], in[1]);
     } else if (node.op() instanceof Op.Pool pool) {
       return pool(node, pool, in[0], rows);
     }
@@ -38,19 +42,72 @@ final class ReferenceLayers {
     int filters = channels(node);
     int inputs = positions(node.input(0));
     int outputs = positions(node);
+    boolean back =
+        node.op() instanceof Op.Convolution convolution
+            && convolution.direction() == Op.Direction.TO_INPUT;
+    int groups = node.op() instanceof Op.Convolution grouped ? known(grouped.groups()) : 1;
+    int perGroup = channels / groups;
     double[] y = new double[rows * outputs * filters];
     for (int row = 0; row < rows; row++) {
       for (Tap tap : taps) {
-        for (int c = 0; c < channels; c++) {
-          for (int f = 0; f < filters; f++) {
-            y[(row * outputs + tap.output) * filters + f] +=
-                x[(row * inputs + tap.input) * channels + c]
-                    * w[(tap.cell * channels + c) * filters + f];
+        for (int f = 0; f < filters; f++) {
+          for (int c = 0; c < perGroup; c++) {
+            int channel = f / (filters / groups) * perGroup + c;
+            y[(row * outputs + (back ? tap.input : tap.output)) * filters + f] +=
+                x[(row * inputs + (back ? tap.output : tap.input)) * channels + channel]
+                    * w[
+                        back
+                            ? (tap.cell * filters + f) * channels + c
+                            : (tap.cell * perGroup + c) * filters + f];
           }
         }
       }
     }
     return y;
+  }
+
+  private static double[] gather(int width, double[] indices, double[] table) {
+    double[] y = new double[indices.length * width];
+    for (int at = 0; at < indices.length; at++) {
+      if (indices[at] >= 0 && indices[at] * width < table.length) {
+        System.arraycopy(table, (int) indices[at] * width, y, at * width, width);
+      }
+    }
+    return y;
+  }
+
+  /** Sums a tent function over the mirrored plane, near the point that each element reads. */
+  private static double[] warp(Node node, double[] x, double[] motions) {
+    int height = known(node.shape().axes().get(0));
+    int width = known(node.shape().axes().get(1));
+    int channels = channels(node);
+    double[] y = new double[x.length];
+    for (int i = 0; i < y.length; i++) {
+      int image = i / (height * width * channels);
+      double[] motion = Arrays.copyOfRange(motions, 5 * image, 5 * image + 5);
+      double u = (i / channels % width - (width - 1) / 2.0) * motion[1];
+      double v = (i / channels / width % height - (height - 1) / 2.0) * motion[2];
+      double angle = 2 * Math.PI * motion[0];
+      double across = (width - 1) / 2.0 + Math.cos(angle) * u - Math.sin(angle) * v - motion[3];
+      double down = (height - 1) / 2.0 + Math.sin(angle) * u + Math.cos(angle) * v - motion[4];
+      for (int row = (int) down - 1; row <= (int) down + 1; row++) {
+        for (int column = (int) across - 1; column <= (int) across + 1; column++) {
+          double share =
+              Math.max(0, 1 - Math.abs(row - down)) * Math.max(0, 1 - Math.abs(column - across));
+          y[i] +=
+              share
+                  * x[
+                      ((image * height + mirrored(row, height)) * width + mirrored(column, width))
+                              * channels
+                          + i % channels];
+        }
+      }
+    }
+    return y;
+  }
+
+  private static int mirrored(int at, int size) {
+    return at < 0 ? mirrored(-1 - at, size) : at >= size ? mirrored(2 * size - 1 - at, size) : at;
   }
 
   private static double[] pool(Node node, Op.Pool pool, double[] x, int rows) {

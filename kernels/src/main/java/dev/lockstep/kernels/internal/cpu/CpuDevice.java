@@ -2,6 +2,7 @@ package dev.lockstep.kernels.internal.cpu;
 
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Device;
+import dev.lockstep.kernels.Histogram;
 import dev.lockstep.kernels.Product;
 import dev.lockstep.kernels.Tile;
 import dev.lockstep.kernels.Window;
@@ -17,6 +18,8 @@ final class CpuDevice implements Device, AutoCloseable {
   private final Windows windows;
   private final Reductions reductions;
   private final Columns columns;
+  private final Lookups lookups;
+  private final Warps warps;
 
   CpuDevice(Worker worker, Ledger ledger, boolean bfloat16) {
     this.operations = new Operations(bfloat16);
@@ -27,6 +30,8 @@ final class CpuDevice implements Device, AutoCloseable {
     this.windows = new Windows(worker, operations, tile);
     this.reductions = new Reductions(worker, tile);
     this.columns = new Columns(worker, tile);
+    this.lookups = new Lookups(worker, tile);
+    this.warps = new Warps(worker, tile);
   }
 
   Worker worker() {
@@ -141,6 +146,33 @@ final class CpuDevice implements Device, AutoCloseable {
   @Override
   public void extract(long column, long width, Buffer whole, Buffer part) {
     columns.copy(false, Math.toIntExact(column), Math.toIntExact(width), part, whole);
+  }
+
+  @Override
+  public void gather(long width, Buffer indices, Buffer table, Buffer output) {
+    lookups.gather(Math.toIntExact(width), indices, table, output);
+  }
+
+  @Override
+  public void gatherToKernel(long width, Buffer indices, Buffer outputGradient, Buffer gradient) {
+    lookups.scatter(Math.toIntExact(width), indices, outputGradient, gradient);
+  }
+
+  @Override
+  public void warp(long height, long width, Buffer images, Buffer motions, Buffer output) {
+    warps.run(true, Math.toIntExact(height), Math.toIntExact(width), images, motions, output);
+  }
+
+  @Override
+  public void warpToInput(
+      long height, long width, Buffer outputGradient, Buffer motions, Buffer gradient) {
+    warps.run(
+        false, Math.toIntExact(height), Math.toIntExact(width), outputGradient, motions, gradient);
+  }
+
+  @Override
+  public void count(Histogram histogram, Buffer values) {
+    lookups.count(histogram, values);
   }
 
   @Override

@@ -106,6 +106,9 @@ public enum Message {
   ONNX_SIZE(
       SHAPE,
       "the node \"%s\" of %s needs %s %s, but gets %s; give the network the shape that it was made for, channels last, or cut it earlier with until"),
+  NOT_INDICES(
+      SHAPE,
+      "%s needs token ids, but gets the computed values of %s; put it right after an @Input"),
   BLOCK_INPUT(
       SHAPE,
       "%s takes %s, but is given %s; pass that shape, or leave it out of the block's @Input"),

@@ -97,9 +97,7 @@ final class FieldRunner {
       value = new Value.Tensor(tensor.signal().named(path), tensor.lineage());
       field.note("Loss").ifPresent(note -> addLoss(note, path, tensor.signal().node()));
     } else if (value instanceof Value.Metric metric) {
-      Model.Metric ratio = metric.metric();
-      run.metrics.add(
-          new Model.Metric(path, ratio.numerator(), ratio.denominator(), ratio.higherIsBetter()));
+      run.metrics.add(metric.metric().named(path));
     } else if (value instanceof Value.Unknown) {
       field.note("Loss").ifPresent(note -> lossWeight(note, path));
       // A mistake that names no field most likely stands for something made from the one above.

@@ -89,6 +89,9 @@ final class Analysis {
         || op instanceof Op.Pool
         || op instanceof Op.Winners
         || op instanceof Op.PoolGradient
+        || op instanceof Op.Gather
+        || op instanceof Op.Warp
+        || op instanceof Op.Histogram
         || op instanceof Op.Concat
         || op instanceof Op.Slice
         || op instanceof Op.AllReduce;

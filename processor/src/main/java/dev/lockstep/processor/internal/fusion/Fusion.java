@@ -86,7 +86,8 @@ public final class Fusion {
       return position;
     }
     inMemory.addAll(inputs);
-    line.add(new Fixed(new Call(node, inputs, List.of(node))));
+    List<Node> writes = node.op() instanceof Op.Histogram ? List.of() : List.of(node);
+    line.add(new Fixed(new Call(node, inputs, writes)));
     return line.size() - 1;
   }
 

@@ -25,7 +25,10 @@ record Rules(Graph graph, Node y, Node g) {
         default -> true;
       };
     }
-    return node.op() instanceof Op.Standardize
+    if (node.op() instanceof Op.Gather) {
+      return input == 1;
+    }
+    return node.op() instanceof Op.Standardize || node.op() instanceof Op.Warp
         ? input == 0
         : !(node.op() instanceof Op.StopGradient);
   }
@@ -53,6 +56,10 @@ record Rules(Graph graph, Node y, Node g) {
       return convolution.direction() == Direction.FORWARD
           ? bilinear(input, turned)
           : transposed(input, turned);
+    } else if (op instanceof Op.Gather) {
+      return bilinear(input, Op.Gather::new);
+    } else if (op instanceof Op.Warp) {
+      return bilinear(input, Op.Warp::new);
     } else if (op instanceof Op.Pool pool) {
       Op gradient = new Op.PoolGradient(pool.pooling(), pool.window());
       return pool.pooling() == Op.Pooling.MAX

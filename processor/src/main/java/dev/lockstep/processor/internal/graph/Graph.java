@@ -172,6 +172,17 @@ public final class Graph {
     return node(new Op.Pool(pooling, window), List.of(x), window.output(x.shape().channels()));
   }
 
+  /** Adds a last axis, which holds the table's row for each index. */
+  public Node gather(Node indices, Node table) {
+    List<Size> axes = new ArrayList<>(indices.shape().axes());
+    axes.add(table.shape().channels());
+    return node(new Op.Gather(Direction.FORWARD), List.of(indices, table), Shape.batched(axes));
+  }
+
+  public Node warp(Node images, Node motions) {
+    return node(new Op.Warp(Direction.FORWARD), List.of(images, motions), images.shape());
+  }
+
   /** Joins batched tensors on their last axis. */
   public Node concat(List<Node> parts) {
     Size channels =

@@ -14,6 +14,24 @@ public sealed interface Op {
   /** Adds all elements of its input to the named sum over examples. */
   record Tally(String name) implements Op {}
 
+  /**
+   * Counts the elements of its input in named bins. Each goes to the bin of its ceiling, and one
+   * that has no bin is left out.
+   */
+  record Histogram(String name, Size bins) implements Op {}
+
+  /**
+   * From indices and a table {@code [rows, units]}, the row of each index; zeros if there is none.
+   */
+  record Gather(Direction direction) implements Op {}
+
+  /**
+   * Resamples images {@code [height, width, channels]}, each by its own five numbers: an angle in
+   * full turns, the horizontal and vertical scale, and the two shifts in pixels. Those have no
+   * gradient.
+   */
+  record Warp(Direction direction) implements Op {}
+
   /** A scalar that is fixed when the trainer opens. */
   record Constant(Quantity value) implements Op {}
 

@@ -14,6 +14,7 @@ final class Api {
   static final ClassName SPLIT = kernels("Launch").nestedClass("Split");
   static final ClassName STEP = kernels("Step");
   static final ClassName TALLY = kernels("Tally");
+  static final ClassName HISTOGRAM = kernels("Histogram");
   static final ClassName TILE = kernels("Tile");
   static final ClassName SUM = TILE.nestedClass("Sum");
   static final ClassName VALUES = kernels("Values");

@@ -61,6 +61,14 @@ record Calls(Declarations shared, Function<Node, String> buffers) {
           shared.java(reduce.span().inner()));
     } else if (op instanceof Op.Slice slice) {
       return List.of("extract", shared.java(slice.from()), shared.java(channels));
+    } else if (op instanceof Op.Gather gather) {
+      return List.of("gather" + suffix(gather.direction()), shared.java(channels));
+    } else if (op instanceof Op.Warp warp) {
+      List<Size> image = node.shape().axes();
+      return List.of(
+          "warp" + suffix(warp.direction()), shared.java(image.get(0)), shared.java(image.get(1)));
+    } else if (op instanceof Op.Histogram histogram) {
+      return List.of("count", shared.histogram(histogram));
     } else if (op instanceof Op.AllReduce) {
       return List.of("allReduce");
     }

@@ -41,13 +41,7 @@ final class Declarations {
         gradient(exchange.gradient());
       }
     }
-    for (Score score : Score.of(model)) {
-      members.statement(
-          "layout.score($S, $L, $L)",
-          score.name(),
-          tally(score.numerator()),
-          tally(score.denominator()));
-    }
+    Score.of(model).forEach(this::score);
     for (Model.Field field : model.fields()) {
       members.statement(
           "layout.field($S, $S$L)", field.path(), field.kind(), axes(field.value().shape()));
@@ -60,6 +54,24 @@ final class Declarations {
     arguments.add(CodeBlock.of("$S", requirement.message()));
     requirement.arguments().forEach(value -> arguments.add(CodeBlock.of("$L", java(value))));
     members.statement("layout.require($L)", CodeBlock.join(arguments, ",$W"));
+  }
+
+  private void score(Score score) {
+    if (score.formula() == Model.Formula.RATIO) {
+      members.statement(
+          "layout.score($S, $L, $L)",
+          score.name(),
+          tally(score.numerator()),
+          tally(score.denominator()));
+    } else {
+      members.statement(
+          "layout.score($S,$W$T.$L($L, $L))",
+          score.name(),
+          Api.HISTOGRAM,
+          score.formula() == Model.Formula.AUC ? "areaUnderCurve" : "meanIoU",
+          histogram(new Op.Histogram(score.numerator(), score.bins())),
+          histogram(new Op.Histogram(score.denominator(), score.bins())));
+    }
   }
 
   private void port(Model.Port port) {
@@ -123,6 +135,14 @@ final class Declarations {
 
   String tally(String name) {
     return once(new Op.Tally(name), () -> members.field(Api.TALLY, name, "layout.tally()"));
+  }
+
+  String histogram(Op.Histogram histogram) {
+    return once(
+        histogram,
+        () ->
+            members.field(
+                Api.HISTOGRAM, histogram.name(), "layout.histogram($L)", java(histogram.bins())));
   }
 
   /** The sizes of a product from {@code input} through {@code kernel}. */

@@ -2,6 +2,7 @@ package dev.lockstep.processor.internal.model;
 
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Size;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -106,6 +107,35 @@ public record Model(
   /** Averaged over its elements and over the global batch. */
   public record Loss(String name, Node value, Quantity weight) {}
 
-  /** The ratio of two batched tensors, each summed over all elements of all examples; 0 for 0/0. */
-  public record Metric(String name, Node numerator, Node denominator, boolean higherIsBetter) {}
+  /**
+   * A score from two batched tensors, each gathered over all elements of all examples.
+   *
+   * @param bins the length of the histograms, for a formula that has any
+   */
+  public record Metric(
+      String name,
+      Node numerator,
+      Node denominator,
+      boolean higherIsBetter,
+      Formula formula,
+      Size bins) {
+    /** A ratio. */
+    public Metric(String name, Node numerator, Node denominator, boolean higherIsBetter) {
+      this(name, numerator, denominator, higherIsBetter, Formula.RATIO, Size.ONE);
+    }
+
+    public Metric named(String other) {
+      return new Metric(other, numerator, denominator, higherIsBetter, formula, bins);
+    }
+  }
+
+  /** How a metric follows from its two tensors. */
+  public enum Formula {
+    /** The ratio of their sums; 0 for 0/0. */
+    RATIO,
+    /** They hold the bins of the true cells' scores, and of the false cells'. */
+    AUC,
+    /** They hold the classes that were hit, and all true and all predicted classes. */
+    MEAN_IOU
+  }
 }

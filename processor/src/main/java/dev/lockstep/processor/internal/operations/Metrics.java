@@ -21,10 +21,15 @@ import dev.lockstep.processor.internal.model.Model;
 import java.util.List;
 import java.util.Set;
 
-/** The metrics, each as a ratio of two sums, so that replicas can add up their shares. */
+/** The metrics, each from two sums or two histograms, so that replicas can add up their shares. */
 public final class Metrics {
   public static final Set<String> NAMES =
-      Set.of("accuracy", "topKAccuracy", "precision", "recall", "average");
+      Set.of("accuracy", "topKAccuracy", "precision", "recall", "auc", "meanIoU", "average");
+
+  /** Keras's 200 thresholds cut the probabilities into this many intervals. */
+  private static final int INTERVALS = 199;
+
+  private static final int NO_BIN = -1;
 
   private final Lowering lowering;
   private final Graph graph;
@@ -54,6 +59,8 @@ public final class Metrics {
               graph.multiply(truths(comparison), predicted),
               truths(comparison),
               true);
+      case "auc" -> areaUnderCurve(comparison);
+      case "meanIoU" -> meanIoU(comparison, predicted);
       default -> throw new IllegalArgumentException("No metric is named " + name);
     };
   }
@@ -61,6 +68,41 @@ public final class Metrics {
   private Model.Metric meanOf(Node x, boolean higherIsBetter) {
     Node count = graph.broadcast(graph.constant(x.shape().elements()), Shape.batched(List.of()));
     return new Model.Metric(lowering.path(), x, count, higherIsBetter);
+  }
+
+  private Model.Metric areaUnderCurve(Comparison comparison) {
+    Node scaled = graph.multiply(comparison.prediction().node(), graph.constant(INTERVALS));
+    Node bin =
+        graph.apply(
+            Elementwise.MIN,
+            graph.apply(Elementwise.RELU, graph.subtract(scaled, graph.constant(1))),
+            graph.constant(INTERVALS - 1));
+    Node truths = truths(comparison);
+    Node none = graph.constant(NO_BIN);
+    return new Model.Metric(
+        lowering.path(),
+        graph.apply(Elementwise.SELECT, truths, bin, none),
+        graph.apply(Elementwise.SELECT, truths, none, bin),
+        true,
+        Model.Formula.AUC,
+        Size.of(INTERVALS));
+  }
+
+  private Model.Metric meanIoU(Comparison comparison, Node aboveHalf) {
+    lowering.requireRank(comparison.prediction(), 1, Integer.MAX_VALUE, "(..., classes)");
+    boolean single = comparison.prediction().channels().isOne();
+    Node truth = single ? truths(comparison) : comparison.severalClasses().trueClass();
+    Node guess = single ? aboveHalf : comparison.predictedClass();
+    Node hits =
+        graph.apply(
+            Elementwise.SELECT, graph.apply(EQUAL, truth, guess), truth, graph.constant(NO_BIN));
+    return new Model.Metric(
+        lowering.path(),
+        hits,
+        graph.concat(List.of(truth, guess)),
+        true,
+        Model.Formula.MEAN_IOU,
+        single ? Size.of(2) : comparison.prediction().channels());
   }
 
   private Node hits(Comparison comparison, Node predicted) {

@@ -56,8 +56,8 @@ final class Objective {
       tallies.add(tally(Score.of(loss).numerator(), share));
     }
     for (Model.Metric metric : model.metrics()) {
-      tallies.add(tally(Score.of(metric).numerator(), perExample(metric.numerator())));
-      tallies.add(tally(Score.of(metric).denominator(), perExample(metric.denominator())));
+      tallies.add(measure(metric, Score.of(metric).numerator(), metric.numerator()));
+      tallies.add(measure(metric, Score.of(metric).denominator(), metric.denominator()));
     }
     return tallies;
   }
@@ -79,6 +79,15 @@ final class Objective {
   private static Node scaledShare(Graph here, Node coefficient) {
     Node share = here.divide(coefficient, here.stepValue(Op.StepValue.EXAMPLES));
     return here.multiply(share, here.stepValue(Op.StepValue.LOSS_SCALE));
+  }
+
+  private Node measure(Model.Metric metric, String name, Node term) {
+    Node value = perExample(term);
+    return metric.formula() == Model.Formula.RATIO
+        ? tally(name, value)
+        : graph
+            .at(metric.name())
+            .node(new Op.Histogram(name, metric.bins()), List.of(value), Shape.SCALAR);
   }
 
   Node tally(String name, Node value) {

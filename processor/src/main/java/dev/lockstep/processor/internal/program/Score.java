@@ -1,13 +1,16 @@
 package dev.lockstep.processor.internal.program;
 
+import dev.lockstep.processor.internal.graph.Size;
 import dev.lockstep.processor.internal.model.Model;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A logged value, and the names of the two tallies whose ratio it is. */
-public record Score(String name, String numerator, String denominator) {
+/** A logged value, and the names of the two tallies or histograms that it is computed from. */
+public record Score(
+    String name, String numerator, String denominator, Model.Formula formula, Size bins) {
   static final String EXAMPLES = "examples";
-  static final Score TOTAL = new Score("loss", "total loss", EXAMPLES);
+  static final Score TOTAL =
+      new Score("loss", "total loss", EXAMPLES, Model.Formula.RATIO, Size.ONE);
 
   /** The total loss, each loss if there are several, and the metrics. */
   public static List<Score> of(Model model) {
@@ -22,10 +25,15 @@ public record Score(String name, String numerator, String denominator) {
   }
 
   static Score of(Model.Loss loss) {
-    return new Score(loss.name(), loss.name() + " sum", EXAMPLES);
+    return new Score(loss.name(), loss.name() + " sum", EXAMPLES, Model.Formula.RATIO, Size.ONE);
   }
 
   static Score of(Model.Metric metric) {
-    return new Score(metric.name(), metric.name() + " sum", metric.name() + " count");
+    return new Score(
+        metric.name(),
+        metric.name() + " sum",
+        metric.name() + " count",
+        metric.formula(),
+        metric.bins());
   }
 }

@@ -63,8 +63,7 @@ record Trial(
     replicas.readTotals(totals);
     replicas.writeTotals(new double[totals.length]);
     for (Layout.Score score : layout.scores()) {
-      double count = totals[score.denominator().index()];
-      into.put(prefix + score.name(), count == 0 ? 0 : totals[score.numerator().index()] / count);
+      into.put(prefix + score.name(), score.of(totals));
     }
   }
 

@@ -102,8 +102,7 @@ public final class Engine implements AutoCloseable {
     replicas.readTotals(totals);
     Map<String, Double> scores = new LinkedHashMap<>();
     for (Layout.Score score : setup.layout().scores()) {
-      double count = totals[score.denominator().index()];
-      scores.put(score.name(), count == 0 ? 0 : totals[score.numerator().index()] / count);
+      scores.put(score.name(), score.of(totals));
     }
     return scores;
   }

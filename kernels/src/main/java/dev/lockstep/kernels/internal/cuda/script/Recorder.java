@@ -2,6 +2,7 @@ package dev.lockstep.kernels.internal.cuda.script;
 
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Gpu;
+import dev.lockstep.kernels.Histogram;
 import dev.lockstep.kernels.Launch;
 import dev.lockstep.kernels.Product;
 import dev.lockstep.kernels.Step;
@@ -185,6 +186,53 @@ final class Recorder implements Gpu {
   }
 
   @Override
+  public void gather(long width, Buffer indices, Buffer table, Buffer output) {
+    note(
+        indices,
+        table,
+        output,
+        script -> new Lookups(script).gather(width, indices, table, output));
+  }
+
+  @Override
+  public void gatherToKernel(long width, Buffer indices, Buffer outputGradient, Buffer gradient) {
+    note(
+        indices,
+        outputGradient,
+        gradient,
+        script -> new Lookups(script).scatter(width, indices, outputGradient, gradient));
+  }
+
+  @Override
+  public void warp(long height, long width, Buffer images, Buffer motions, Buffer output) {
+    note(
+        images,
+        motions,
+        output,
+        script -> new Warps(script, height, width, motions).forward(images, output));
+  }
+
+  @Override
+  public void warpToInput(
+      long height, long width, Buffer outputGradient, Buffer motions, Buffer gradient) {
+    note(
+        outputGradient,
+        motions,
+        gradient,
+        script -> new Warps(script, height, width, motions).toInput(outputGradient, gradient));
+  }
+
+  @Override
+  public void count(Histogram histogram, Buffer values) {
+    operations.add(
+        new Operation(
+            Kind.SCORE,
+            List.of(values),
+            List.of(),
+            script -> new Lookups(script).count(histogram, values)));
+  }
+
+  @Override
   public void allReduce(Buffer input, Buffer output) {
     note(
         input,
@@ -255,6 +303,10 @@ final class Recorder implements Gpu {
 
   private void note(Buffer input, Buffer output, Consumer<Script> body) {
     operations.add(new Operation(Kind.OTHER, List.of(input), List.of(output), body));
+  }
+
+  private void note(Buffer a, Buffer b, Buffer output, Consumer<Script> body) {
+    operations.add(new Operation(Kind.OTHER, List.of(a, b), List.of(output), body));
   }
 
   private void note(Consumer<Script> body) {

@@ -221,6 +221,125 @@ KERNEL average_pool_to_input(Window window, Tensor output_gradient, Tensor gradi
   }
 }
 
+// Tables, whose rows are named by whole numbers in a float tensor.
+
+struct Table {
+  Index rows, width;
+
+  DEVICE Index row(float index) const { return index >= 0 && index < rows ? (Index)index : -1; }
+};
+
+KERNEL gather(Table shape, Tensor indices, Index count, Tensor table, Tensor output) {
+  Index quads = (shape.width + 3) / 4;
+  FOR_EACH(task, count * quads) {
+    Index at = task / quads, column = (task - at * quads) * 4, row = shape.row(indices.get(at));
+    int n = at_most_four(shape.width - column);
+    Quad quad = {};
+    if (row >= 0) quad = table.load(row * shape.width + column, n);
+    output.store(at * shape.width + column, n, quad);
+  }
+}
+
+// A thread owns one column of every `owners`-th row, a power of two, and goes through all indices.
+// So it needs no atomics, and its sums have a fixed order.
+KERNEL scatter(Table shape, Tensor indices, Index count, Tensor from, Tensor table, Index owners) {
+  FOR_EACH(task, owners * shape.width) {
+    Index owner = task / shape.width, column = task - owner * shape.width;
+    for (Index at = 0; at < count; at++) {
+      Index row = shape.row(indices.get(at)), cell = row * shape.width + column;
+      if (row >= 0 && (row & (owners - 1)) == owner) {
+        table.set(cell, table.get(cell) + from.get(at * shape.width + column));
+      }
+    }
+  }
+}
+
+// Each block counts in shared memory, and adds to its own part of each tally.
+KERNEL count_bins(Tensor values, Index count, double* parts, Index blocks, Index bins) {
+  constexpr int AT_ONCE = 1024;
+  __shared__ int counts[AT_ONCE];
+  for (Index first = 0; first < bins; first += AT_ONCE) {
+    int width = bins - first < AT_ONCE ? (int)(bins - first) : AT_ONCE;
+    for (int bin = threadIdx.x; bin < width; bin += THREADS) counts[bin] = 0;
+    __syncthreads();
+    FOR_EACH(at, count) {
+      float bin = ceilf(values.get(at)) - (float)first;
+      if (bin >= 0 && bin < width) atomicAdd(&counts[(int)bin], 1);
+    }
+    __syncthreads();
+    for (int bin = threadIdx.x; bin < width; bin += THREADS) {
+      parts[(first + bin) * blocks + blockIdx.x] += counts[bin];
+    }
+    __syncthreads();
+  }
+}
+
+// Images that are resampled, each by its own five motions.
+
+struct Images {
+  Index examples, height, width, channels;
+};
+
+// The four pixels that a pixel of the result reads, counted over all images, and their shares.
+struct Taps {
+  Index pixels[4];
+  float shares[4];
+};
+
+// Mirrors at the edges: b a | a b c | c b.
+DEVICE int reflect(int at, int size) {
+  int folded = (at % (2 * size) + 2 * size) % (2 * size);
+  return folded < size ? folded : 2 * size - 1 - folded;
+}
+
+DEVICE Taps taps_of(const Images& in, Tensor motions, Index pixel) {
+  int height = (int)in.height, width = (int)in.width;
+  Index example = pixel / (in.height * in.width), at = 5 * example;
+  float middle_x = 0.5f * (width - 1), middle_y = 0.5f * (height - 1);
+  float u = ((float)(pixel % width) - middle_x) * motions.get(at + 1);
+  float v = ((float)(pixel / width % height) - middle_y) * motions.get(at + 2);
+  float cosine = cospif(2 * motions.get(at)), sine = sinpif(2 * motions.get(at));
+  float x = middle_x + cosine * u - sine * v - motions.get(at + 3);
+  float y = middle_y + sine * u + cosine * v - motions.get(at + 4);
+  float left = floorf(x), top = floorf(y);
+  Taps taps;
+  UNROLLED for (int i = 0; i < 4; i++) {
+    Index line = example * height + reflect((int)top + i / 2, height);
+    taps.pixels[i] = line * width + reflect((int)left + i % 2, width);
+    taps.shares[i] = (i % 2 ? x - left : 1 - (x - left)) * (i / 2 ? y - top : 1 - (y - top));
+  }
+  return taps;
+}
+
+KERNEL warp(Images in, Tensor motions, Tensor input, Tensor output) {
+  FOR_EACH(pixel, in.examples * in.height * in.width) {
+    Taps taps = taps_of(in, motions, pixel);
+    for (Index channel = 0; channel < in.channels; channel++) {
+      float total = 0;
+      UNROLLED for (int i = 0; i < 4; i++) {
+        total += taps.shares[i] * input.get(taps.pixels[i] * in.channels + channel);
+      }
+      output.set(pixel * in.channels + channel, total);
+    }
+  }
+}
+
+// A thread owns one channel of one image, so its sums have a fixed order. The gradient starts at 0.
+KERNEL warp_to_input(Images in, Tensor motions, Tensor output_gradient, Tensor gradient) {
+  Index area = in.height * in.width;
+  FOR_EACH(task, in.examples * in.channels) {
+    Index channel = task % in.channels, first = task / in.channels * area;
+    for (Index pixel = first; pixel < first + area; pixel++) {
+      Taps taps = taps_of(in, motions, pixel);
+      float value = output_gradient.get(pixel * in.channels + channel);
+      UNROLLED for (int i = 0; i < 4; i++) {
+        Index cell = taps.pixels[i] * in.channels + channel;
+        gradient.set(cell, gradient.get(cell) + taps.shares[i] * value);
+      }
+    }
+  }
+}
+
 // The ledger: a step's tallies, and whether the step counts. Each replica decides alone, but from
 // values that were summed over all of them, so they all decide alike.
 

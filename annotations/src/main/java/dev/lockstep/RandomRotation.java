@@ -1,0 +1,18 @@
+package dev.lockstep;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Target;
+
+/**
+ * Turns images about their centre.
+ *
+ * <p>It acts in training only, on an input of shape (height, width, channels), with a fresh draw
+ * for each image. Values are interpolated bilinearly, and the image is mirrored at its edges.
+ */
+@Documented
+@Target(ElementType.FIELD)
+public @interface RandomRotation {
+  /** The largest angle either way, as a share of a full turn. */
+  double value();
+}

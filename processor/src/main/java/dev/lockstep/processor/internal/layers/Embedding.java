@@ -1,0 +1,52 @@
+package dev.lockstep.processor.internal.layers;
+
+import dev.lockstep.Activation;
+import dev.lockstep.processor.internal.diagnostics.Message;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Operator;
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Size;
+import dev.lockstep.processor.internal.lowering.Attributes;
+import dev.lockstep.processor.internal.lowering.Lowering;
+import dev.lockstep.processor.internal.lowering.Range;
+import dev.lockstep.processor.internal.lowering.Signal;
+import dev.lockstep.processor.internal.model.Model;
+import java.util.List;
+
+/** (...) of token ids to (..., units). */
+record Embedding(Size vocabulary, Size units) implements Layer {
+  /** Ids travel as float32, which holds every whole number up to this one. */
+  private static final int MOST_IDS = 1 << 24;
+
+  private static final Range IDS =
+      new Range(
+          "from 1 to " + MOST_IDS,
+          value ->
+              Range.both(
+                  Range.COUNT.holds().apply(value),
+                  Range.compare(value, Operator.AT_MOST, MOST_IDS)));
+
+  /** Keras's uniform distribution from -0.05 to 0.05. */
+  private static final Model.Initializer START =
+      new Model.Initializer(Model.Initializer.Kind.UNIFORM, Quantity.of(0.05 * 0.05 / 3));
+
+  Embedding(Attributes attributes) {
+    this(Size.of(attributes.number("vocabulary", IDS)), attributes.size("units"));
+  }
+
+  @Override
+  public Signal lower(Signal input, Lowering lowering) {
+    if (input.activation() != null) {
+      throw lowering.requirements().mistake(Message.NOT_INDICES, lowering.subject(), input);
+    }
+    lowering.parts().indexes(input.node(), vocabulary);
+    Node table = lowering.weight("embeddings", List.of(vocabulary, units), START);
+    return new Signal(
+        lowering.graph().gather(input.node(), table), input.origin(), Activation.LINEAR, null);
+  }
+
+  @Override
+  public boolean hasWeights() {
+    return true;
+  }
+}
