@@ -172,3 +172,66 @@ abstract class TwoBuckets {
   @Label Tensor y;
   @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
 }
+
+/** Ids that repeat or have no row, and histograms with more bins than a block counts at once. */
+@Mirrored
+@RmsProp(momentum = 0.5, epsilon = 1e-3)
+@Fit(classWeights = {2, 0.5})
+abstract class Tokens {
+  @Input(shape = 37)
+  Tensor x;
+
+  @Embedding(vocabulary = 11, units = 7)
+  Tensor words = on(x.greaterThan(0).plus(x.greaterThan(1).times(9)).plus(x.greaterThan(2)));
+
+  @LayerNorm Tensor normal;
+  @Flatten Tensor flat;
+
+  @Dense(units = 1030, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+  Metric auc = auc(y, p.times(100));
+  Metric overlap = meanIoU(y, p.plus(oneHot(y, 1030).times(x.sum())));
+}
+
+/** Every augmentation, with a gradient through some, and each other kind of convolution. */
+@Mirrored
+@AdamW(weightDecay = 0.1, epsilon = 1e-3)
+abstract class Augmented {
+  @Input(shape = {9, 7, 3})
+  Tensor x;
+
+  @RandomFlip Tensor flipped;
+
+  @RandomZoom(0.3)
+  Tensor zoomed;
+
+  @DepthwiseConv2D(kernel = 2, multiplier = 2, activation = TANH)
+  Tensor apart;
+
+  @RandomRotation(0.2)
+  Tensor turned;
+
+  @RandomTranslation(0.4)
+  Tensor shifted;
+
+  @Conv2DTranspose(
+      filters = 2,
+      kernel = 3,
+      strides = {1, 2},
+      padding = Padding.SAME)
+  Tensor wider;
+
+  @UpSample(size = {2, 1})
+  Tensor taller;
+
+  @Flatten Tensor flat;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = categoricalCrossentropy(oneHot(y, 3), p, 0.1);
+}

@@ -57,6 +57,25 @@ class UnusualModelsTest {
                 @Loss Tensor loss = binaryCrossentropy(target, p);
                 Metric accuracy = accuracy(target, p);
               }
+              """,
+              """
+              @Mirrored @AdamW(learningRate = 0.5, weightDecay = 0.5) abstract class Decaying {
+                @Hyper static final boolean FIXED = false;
+                @Input(shape = 2) Tensor x;
+                @Frozen(FIXED) @Dense(units = 1, init = Init.ONES, bias = false) Tensor first;
+                @Dense(units = 1, init = Init.ONES, bias = false) Tensor second;
+                @Loss Tensor loss = second.times(0);
+              }
+              """,
+              """
+              @Mirrored @Sgd(learningRate = 0) @Fit(classWeights = 3) abstract class Positions {
+                @Input(shape = {2, 1}) Tensor x;
+                @Dense(units = 8, init = Init.ZEROS, activation = SOFTMAX) Tensor p;
+                @Label(shape = 2, firstClass = 1) Tensor classes;
+                @Loss Tensor loss = sparseCategoricalCrossentropy(classes, p);
+                Metric overlap = meanIoU(classes, p);
+                Metric ranking = auc(classes.greaterThan(0), x.sum(1).dividedBy(9));
+              }
               """)
           .orFail();
 
@@ -66,6 +85,8 @@ class UnusualModelsTest {
           Map.of(
               "x",
               new Floats(new float[] {1, 2, 3, 4, 5, 6, 7, 8}, 4, 2),
+              "classes",
+              new Floats(new float[] {1, 2, 2, 1, 2, 2, 2, 8}, 4, 2),
               "token",
               new Floats(new float[] {0, 2, 2, 2}, 4),
               "y",
@@ -107,6 +128,26 @@ class UnusualModelsTest {
 
     assertThat(outcome.exitCode()).isEqualTo(2);
     assertThat(outcome.err()).contains("divides by zero", "PARTS");
+  }
+
+  @Test
+  void weightsThatAHyperparameterFreezesDoNotDecay() {
+    Map<String, Floats> frozen = Safetensors.read(train("Decaying", "--set", "FIXED=true"));
+    Map<String, Floats> free = Safetensors.read(train("Decaying"));
+
+    assertThat(frozen.get("first.kernel").values()).containsOnly(1);
+    assertThat(frozen.get("second.kernel").values()).containsOnly(0.75f);
+    assertThat(free.get("first.kernel").values()).containsOnly(0.75f);
+  }
+
+  @Test
+  void classesAtEachPositionCountFromOneAndAreWeighedInTrainingOnly() {
+    History history = History.read(train("Positions", "--validation", DATA.toString()));
+
+    assertClose("two of eight count thrice", history.last("loss"), Math.log(8) * 12 / 8, 1e-6);
+    assertClose("unweighted", history.last("val_loss"), Math.log(8), 1e-6);
+    assertClose("one of three classes, at 2 of 8", history.last("overlap"), 2.0 / 8 / 3, 1e-6);
+    assertClose("ten of twelve pairs in order", history.last("ranking"), 10.0 / 12, 1e-6);
   }
 
   private static Path train(String model, String... options) {

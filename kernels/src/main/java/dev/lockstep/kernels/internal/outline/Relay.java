@@ -2,6 +2,7 @@ package dev.lockstep.kernels.internal.outline;
 
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Device;
+import dev.lockstep.kernels.Histogram;
 import dev.lockstep.kernels.Product;
 import dev.lockstep.kernels.Tile;
 import dev.lockstep.kernels.Window;
@@ -159,6 +160,41 @@ public abstract class Relay implements Device {
     starting();
     device.extract(column, width, whole, part);
     computed(whole, whole, part);
+  }
+
+  @Override
+  public void gather(long width, Buffer indices, Buffer table, Buffer output) {
+    starting();
+    device.gather(width, indices, table, output);
+    computed(indices, table, output);
+  }
+
+  @Override
+  public void gatherToKernel(long width, Buffer indices, Buffer outputGradient, Buffer gradient) {
+    starting();
+    device.gatherToKernel(width, indices, outputGradient, gradient);
+    computed(indices, outputGradient, gradient);
+  }
+
+  @Override
+  public void warp(long height, long width, Buffer images, Buffer motions, Buffer output) {
+    starting();
+    device.warp(height, width, images, motions, output);
+    computed(images, motions, output);
+  }
+
+  @Override
+  public void warpToInput(
+      long height, long width, Buffer outputGradient, Buffer motions, Buffer gradient) {
+    starting();
+    device.warpToInput(height, width, outputGradient, motions, gradient);
+    computed(outputGradient, motions, gradient);
+  }
+
+  @Override
+  public void count(Histogram histogram, Buffer values) {
+    starting();
+    device.count(histogram, values);
   }
 
   @Override

@@ -65,6 +65,8 @@ public final class Operations {
             of("WideRows", 7, 1237, 1031),
             of("TallBatch", 1100, 4, 3),
             of("LargeImages", 5, 3, 33, 31, 3),
+            of("Tokens", 9, 1030, 37),
+            of("Augmented", 5, 3, 9, 7, 3),
             of("Noisy", 9, 3, 6),
             of("Smooth", 8, 8, 6, 6, 8),
             of("TwoBuckets", 2, 3, 4));
