@@ -111,6 +111,8 @@ public final class Exporter {
       return tensors.reshape(inputs[0], shape);
     } else if (op instanceof Op.Product) {
       return template.add("MatMul", inputs);
+    } else if (op instanceof Op.Gather) {
+      return template.add("Gather", inputs[1], functions.toIndices(inputs[0]));
     }
     throw new IllegalArgumentException("no ONNX operator for " + node);
   }
