@@ -52,6 +52,7 @@ public final class Definition<M> {
   private final List<Hook> hooks = new ArrayList<>();
   private Precision precision = Precision.FLOAT32;
   private String data = "";
+  private String fingerprint = "";
   private @Nullable Function<Path, Origin> source;
 
   /** {@code ports} may be called while a size is unknown, and then reads it as 0. */
@@ -96,6 +97,12 @@ public final class Definition<M> {
     return this;
   }
 
+  /** Sets the hash of what the model computes, by which a checkpoint knows it. */
+  public Definition<M> fingerprint(String hash) {
+    fingerprint = hash;
+    return this;
+  }
+
   /** Replaces the built-in readers. */
   public Definition<M> source(Source method) {
     source = path -> open(method, path);
@@ -120,7 +127,8 @@ public final class Definition<M> {
   }
 
   Blueprint blueprint() {
-    return new Blueprint(model, replica, hypers, ports, recipe, maximized, precision, data, source);
+    return new Blueprint(
+        model, replica, hypers, ports, recipe, maximized, precision, data, fingerprint, source);
   }
 
   List<Hook> hooks() {

@@ -35,6 +35,25 @@ public abstract sealed class HyperKey<M> {
     return new OfBoolean<>(new Hyper(name, Hyper.Type.BOOLEAN, initial ? 1 : 0));
   }
 
+  /** For generated trainers: with the range that a sweep searches. */
+  public static <M> OfInt<M> ofInt(String name, int initial, double min, double max, boolean log) {
+    return new OfInt<>(new Hyper(name, Hyper.Type.INT, initial, new Hyper.Range(min, max, log)));
+  }
+
+  /** For generated trainers: with the range that a sweep searches. */
+  public static <M> OfDouble<M> ofDouble(
+      String name, double initial, double min, double max, boolean log) {
+    return new OfDouble<>(
+        new Hyper(name, Hyper.Type.DOUBLE, initial, new Hyper.Range(min, max, log)));
+  }
+
+  /** For generated trainers: with the range that a sweep searches. */
+  public static <M> OfBoolean<M> ofBoolean(
+      String name, boolean initial, double min, double max, boolean log) {
+    return new OfBoolean<>(
+        new Hyper(name, Hyper.Type.BOOLEAN, initial ? 1 : 0, new Hyper.Range(min, max, log)));
+  }
+
   /** The name that {@code --set} and {@link Settings#set} take, such as {@code encoder.LATENT}. */
   public final String name() {
     return hyper.name();

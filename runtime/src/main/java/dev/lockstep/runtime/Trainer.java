@@ -7,6 +7,7 @@ import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.session.Session;
 import dev.lockstep.runtime.internal.training.Fit;
 import dev.lockstep.runtime.internal.training.Hook;
+import dev.lockstep.runtime.internal.training.Keeper;
 import dev.lockstep.runtime.internal.training.Pass;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -157,7 +158,7 @@ public abstract class Trainer<M> implements AutoCloseable {
           Fit fit = session.prepare(data.get(), heldOut, hooks);
           fitting = Thread.currentThread();
           try {
-            fit.run(() -> {});
+            fit.run(Keeper.NONE);
           } finally {
             fitting = null;
           }

@@ -159,6 +159,7 @@ class CommandLineTest {
           --batch -4                         | batch must be at least 1
           --batch 8 --batch-per-replica 4    | not both
           --replicas 0                       | number of replicas
+          --checkpoint-every 0               | at least 1
           --threads 0                        | number of threads
           --steps-per-epoch 0                | steps per epoch
           --validation-split 1               | below 1
@@ -222,7 +223,7 @@ class CommandLineTest {
     String manual = Checkout.text("docs/training.md");
     String overview = TRAINER.run("--help").orFail().out();
     assertThat(overview).contains("RATE=0.1", "UNITS=8", "FIXED=false");
-    for (String command : List.of("train", "evaluate", "predict", "summary", "bench")) {
+    for (String command : List.of("train", "evaluate", "predict", "summary", "bench", "sweep")) {
       assertThat(overview).containsPattern("(?m)^  " + command + " ");
       String help = TRAINER.run(command, "--help").orFail().out();
       List<String> options =

@@ -73,7 +73,17 @@ class GeneratedTrainerTest {
   void modelsMayBeNamedLikeWhatTrainersImport() {
     List<String> sources = new ArrayList<>();
     for (String name :
-        "Settings Trainer Port Values List System String Outputs LOSS Definition".split(" ")) {
+        List.of(
+            "Settings",
+            "Trainer",
+            "Port",
+            "Values",
+            "List",
+            "System",
+            "String",
+            "Outputs",
+            "LOSS",
+            "Definition")) {
       sources.add(
           """
           package awkward;

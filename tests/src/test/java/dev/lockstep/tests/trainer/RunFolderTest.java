@@ -36,9 +36,10 @@ class RunFolderTest {
   }
 
   @Test
-  void holdsThreeFiles() {
+  void holdsTheRunsFiles() {
     assertThat(run.toFile().list())
-        .containsExactlyInAnyOrder("weights.safetensors", "model.json", "history.csv");
+        .containsExactlyInAnyOrder(
+            "weights.safetensors", "model.json", "history.csv", "checkpoint");
     Map<String, Floats> weights = Safetensors.read(run);
     assertThat(weights)
         .containsOnlyKeys(

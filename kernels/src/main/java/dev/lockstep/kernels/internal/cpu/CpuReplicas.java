@@ -9,6 +9,7 @@ import dev.lockstep.kernels.internal.memory.Arena;
 import dev.lockstep.kernels.internal.outline.TimedDevice;
 import dev.lockstep.kernels.internal.random.InitialWeights;
 import dev.lockstep.kernels.internal.random.Keys;
+import dev.lockstep.kernels.internal.replicas.Counters;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.kernels.internal.replicas.Replicas;
 import dev.lockstep.kernels.internal.replicas.Timeline;
@@ -178,6 +179,16 @@ final class CpuReplicas implements Replicas {
   @Override
   public void writeTotals(double[] totals) {
     ledger.writeTotals(totals);
+  }
+
+  @Override
+  public Counters readCounters() {
+    return new Counters(job.updates, 0, 0);
+  }
+
+  @Override
+  public void writeCounters(Counters counters) {
+    job.updates = counters.updates();
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.lockstep.kernels.internal.cuda.script.Pass;
 import dev.lockstep.kernels.internal.cuda.script.Station;
 import dev.lockstep.kernels.internal.random.InitialWeights;
 import dev.lockstep.kernels.internal.random.Keys;
+import dev.lockstep.kernels.internal.replicas.Counters;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.kernels.internal.replicas.Replicas;
 import dev.lockstep.kernels.internal.replicas.Timeline;
@@ -186,6 +187,20 @@ final class CudaReplicas implements Replicas {
   public void writeTotals(double[] totals) {
     finishSteps();
     onEach(replica -> replica.writeTotals(totals));
+  }
+
+  @Override
+  public Counters readCounters() {
+    finishSteps();
+    Counters[] counters = new Counters[1];
+    onFirst(replica -> counters[0] = replica.readCounters());
+    return counters[0];
+  }
+
+  @Override
+  public void writeCounters(Counters counters) {
+    finishSteps();
+    onEach(replica -> replica.writeCounters(counters));
   }
 
   private void finishSteps() {

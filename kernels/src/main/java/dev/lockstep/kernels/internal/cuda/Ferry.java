@@ -54,6 +54,18 @@ final class Ferry {
     Arrays.setAll(into, i -> Double.longBitsToDouble(deck.word(i)));
   }
 
+  void writeWord(long address, long word) {
+    deck.setWord(0, word);
+    queue.upload(deck, address, Long.BYTES);
+    await();
+  }
+
+  long readWord(long address) {
+    queue.download(address, deck, Long.BYTES);
+    await();
+    return deck.word(0);
+  }
+
   /** Waits for all that is in line. */
   void await() {
     queue.mark(landed);

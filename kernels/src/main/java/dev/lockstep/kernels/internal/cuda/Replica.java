@@ -2,10 +2,12 @@ package dev.lockstep.kernels.internal.cuda;
 
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.internal.cuda.driver.Context;
+import dev.lockstep.kernels.internal.cuda.script.Ledger;
 import dev.lockstep.kernels.internal.cuda.script.Link;
 import dev.lockstep.kernels.internal.cuda.script.Pass;
 import dev.lockstep.kernels.internal.cuda.script.Replay;
 import dev.lockstep.kernels.internal.cuda.script.Station;
+import dev.lockstep.kernels.internal.replicas.Counters;
 import dev.lockstep.kernels.internal.replicas.Timeline;
 import dev.lockstep.kernels.internal.threads.Share;
 import java.util.List;
@@ -109,6 +111,23 @@ final class Replica implements AutoCloseable {
 
   void writeTotals(double[] totals) {
     ferry.write(station.ledger().totals(), totals);
+  }
+
+  Counters readCounters() {
+    Ledger ledger = station.ledger();
+    long scale = ledger.scales() ? ferry.readWord(ledger.lossScale()) : 0;
+    return new Counters(
+        ferry.readWord(ledger.applied()), Float.intBitsToFloat((int) scale), (int) (scale >> 32));
+  }
+
+  void writeCounters(Counters counters) {
+    Ledger ledger = station.ledger();
+    ferry.writeWord(ledger.applied(), counters.updates());
+    if (ledger.scales() && counters.lossScale() > 0) {
+      ferry.writeWord(
+          ledger.lossScale(),
+          (long) counters.streak() << 32 | Float.floatToIntBits(counters.lossScale()));
+    }
   }
 
   void readTotals(double[] into) {

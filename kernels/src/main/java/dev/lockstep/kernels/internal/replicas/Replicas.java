@@ -48,6 +48,12 @@ public interface Replicas extends AutoCloseable {
   /** Sets the running totals, to which training and evaluation both add. */
   void writeTotals(double[] totals);
 
+  /** Waits for all steps, and reads the counters. */
+  Counters readCounters();
+
+  /** Sets the counters. The loss scale is ignored where it is 0, or the loss is not scaled. */
+  void writeCounters(Counters counters);
+
   /** Stops the threads and frees the memory. */
   @Override
   void close();

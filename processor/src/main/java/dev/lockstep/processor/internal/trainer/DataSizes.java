@@ -33,7 +33,7 @@ final class DataSizes {
     return ALL.stream().filter(sizes.found::contains).toList();
   }
 
-  private static List<Node> roots(Model model) {
+  static List<Node> roots(Model model) {
     List<Node> roots = new ArrayList<>(model.penalties());
     model.fields().forEach(field -> roots.add(field.value()));
     model.ports().forEach(port -> roots.add(port.value()));
@@ -55,10 +55,19 @@ final class DataSizes {
   private void scan(Optimizer optimizer) {
     Optimizer.Clipping clipping = optimizer.clipping();
     scan(clipping.norm(), clipping.globalNorm(), clipping.value());
-    if (optimizer.rule() instanceof Optimizer.Sgd sgd) {
+    scan(optimizer.rule());
+  }
+
+  private void scan(Optimizer.Rule rule) {
+    if (rule instanceof Optimizer.Sgd sgd) {
       scan(sgd.momentum(), sgd.nesterov(), sgd.decay());
-    } else if (optimizer.rule() instanceof Optimizer.Adam adam) {
+    } else if (rule instanceof Optimizer.Adam adam) {
       scan(adam.beta1(), adam.beta2(), adam.epsilon());
+    } else if (rule instanceof Optimizer.AdamW adamW) {
+      scan(adamW.adam());
+      scan(adamW.weightDecay());
+    } else if (rule instanceof Optimizer.RmsProp rmsProp) {
+      scan(rmsProp.rho(), rmsProp.momentum(), rmsProp.epsilon());
     }
   }
 

@@ -31,6 +31,7 @@ final class DefinitionWriter {
             .filter(Model.Metric::higherIsBetter)
             .map(Model.Metric::name)
             .toList();
+    writer.code.add("\n.fingerprint($S)", Fingerprint.of(model));
     writer.addKeys("hypers", keys.ofHypers());
     writer.addKeys("maximize", keys.ofScores(maximized));
     writer.addTraining(model.training());

@@ -9,8 +9,10 @@ import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.FieldSpec;
 import com.palantir.javapoet.NameAllocator;
 import com.palantir.javapoet.ParameterizedTypeName;
+import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.graph.Quantity.Literal;
 import dev.lockstep.processor.internal.graph.Quantity.Symbol;
+import dev.lockstep.processor.internal.model.Model;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -31,8 +33,8 @@ final class Keys {
   private final Map<String, FieldSpec> scores = new LinkedHashMap<>();
   private final Map<Symbol, FieldSpec> hypers = new LinkedHashMap<>();
 
-  /** A hyperparameter that is not in {@code initial} starts at zero. */
-  Keys(Outline outline, Map<Symbol, Literal> initial) {
+  /** A hyperparameter that is not in {@code declared} starts at zero. */
+  Keys(Outline outline, Map<Symbol, Model.Hyper> declared) {
     model = outline.modelClass();
     // A constant of this name would hide the class in a call of the user's method.
     names.newName(model.topLevelClassName().simpleName());
@@ -42,8 +44,9 @@ final class Keys {
       logged.forEach(score -> scores.computeIfAbsent(prefix + score, this::scoreKey));
     }
     for (Symbol hyper : outline.hypers()) {
-      Literal value = initial.getOrDefault(hyper, new Literal(hyper.type(), 0));
-      hypers.computeIfAbsent(hyper, symbol -> hyperKey(symbol, value));
+      Model.Hyper plain =
+          new Model.Hyper(hyper, new Literal(hyper.type(), 0), Double.NaN, Double.NaN, false);
+      hypers.computeIfAbsent(hyper, symbol -> hyperKey(declared.getOrDefault(symbol, plain)));
     }
   }
 
@@ -65,14 +68,24 @@ final class Keys {
     return key(Api.METRIC_KEY, score).initializer("new $T<>($S)", Api.METRIC_KEY, score).build();
   }
 
-  private FieldSpec hyperKey(Symbol hyper, Literal initial) {
+  private FieldSpec hyperKey(Model.Hyper declared) {
+    Symbol hyper = declared.symbol();
     String kind =
         switch (hyper.type()) {
           case BOOLEAN -> "Boolean";
           case INT -> "Int";
           case LONG, FLOAT, DOUBLE -> "Double";
         };
-    String value = initial.toJava(Symbol::name);
+    CodeBlock value = CodeBlock.of("$L", declared.initial().toJava(Symbol::name));
+    if (!Double.isNaN(declared.min()) || !Double.isNaN(declared.max())) {
+      value =
+          CodeBlock.of(
+              "$L,$W/* min= */ $L,$W/* max= */ $L,$W/* log= */ $L",
+              value,
+              Quantity.of(declared.min()).toJava(Symbol::name),
+              Quantity.of(declared.max()).toJava(Symbol::name),
+              declared.log());
+    }
     CodeBlock key =
         DataSizes.ALL.contains(hyper)
             ? CodeBlock.of("$T.ofSize($S)", Api.HYPER_KEY, hyper.name())

@@ -37,8 +37,7 @@ public final class TrainerWriter {
     Outline outline = outline(model, modelClass, DataSizes.usedBy(model, expressions.symbols()));
     Keys keys =
         new Keys(
-            outline,
-            model.hypers().stream().collect(toMap(Model.Hyper::symbol, Model.Hyper::initial)));
+            outline, model.hypers().stream().collect(toMap(Model.Hyper::symbol, hyper -> hyper)));
     TrainerWriter writer = new TrainerWriter(outline);
     MethodSpec definition =
         writer

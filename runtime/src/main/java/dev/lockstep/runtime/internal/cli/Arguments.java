@@ -21,7 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** Reads the command line. Picocli is slow to start, so it sees the chosen command alone. */
 final class Arguments {
   private static final List<String> COMMANDS =
-      List.of("train", "evaluate", "predict", "summary", "bench", "export", "doctor");
+      List.of("train", "evaluate", "predict", "summary", "bench", "sweep", "export", "doctor");
 
   private final Blueprint blueprint;
   private final PrintStream out;
@@ -69,6 +69,7 @@ final class Arguments {
       case "predict" -> new Predict();
       case "summary" -> new Summarize();
       case "bench" -> new Bench();
+      case "sweep" -> new Sweep();
       case "export" -> new Export();
       case "doctor" -> new Doctor();
       default ->

@@ -41,6 +41,10 @@ public final class Main {
       return fail(err, BAD_INPUT, e.getMessage());
     } catch (NonFiniteException e) {
       return fail(err, DIVERGED, Divergence.explain(e));
+    } catch (Sweep.NoTrialException e) {
+      return fail(err, e.allRefused ? BAD_INPUT : DIVERGED, e.getMessage());
+    } catch (StoppedException e) {
+      return FAILED; // The JVM is exiting already, with the signal's code.
     } catch (DeviceException | UncheckedIOException e) {
       return fail(err, FAILED, e.getMessage());
     } catch (OutOfMemoryError e) {

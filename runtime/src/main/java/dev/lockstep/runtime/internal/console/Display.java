@@ -29,6 +29,7 @@ public final class Display implements Observer {
   private long epochStart;
   private long lastStep;
   private long examples;
+  private long resumedStep;
   private long validationNanos;
   private String heading = "";
 
@@ -67,12 +68,12 @@ public final class Display implements Observer {
   @Override
   public void started(Fit fit) {
     Setup setup = fit.setup();
-    long heldOut = fit.validationSize();
+    Examples heldOut = fit.validation();
     note(describe(setup));
     note(
         "Training on "
-            + count(fit.trainingSize(), "example")
-            + (heldOut == 0 ? "" : ", validating on " + grouped(heldOut))
+            + count(fit.training().size(), "example")
+            + (heldOut == null ? "" : ", validating on " + grouped(heldOut.size()))
             + "; an epoch is "
             + count(fit.stepsPerEpoch(), "step")
             + ".");
@@ -96,7 +97,9 @@ public final class Display implements Observer {
   public void epochStarted(Fit fit) {
     heading = "Epoch " + outOf(fit.epoch() + 1, fit.setup().epochs()) + "  ";
     examples = 0;
+    resumedStep = fit.stepInEpoch();
     epochStart = System.nanoTime();
+    lastStep = epochStart;
     nextStatus = epochStart + interval;
   }
 
@@ -109,7 +112,8 @@ public final class Display implements Observer {
       double seconds = (System.nanoTime() - epochStart) / SECOND;
       int epochsLeft = fit.setup().epochs() - fit.epoch();
       double stepsLeft = (double) epochsLeft * fit.stepsPerEpoch() - step;
-      double left = stepsLeft * seconds / step + epochsLeft * (validationNanos / SECOND);
+      double left =
+          stepsLeft * seconds / (step - resumedStep) + epochsLeft * (validationNanos / SECOND);
       terminal.status(
           position(step, fit.stepsPerEpoch())
               + "  "

@@ -20,7 +20,7 @@ public final class Summary {
 
   public static List<String> lines(Setup setup) {
     List<String> lines = new ArrayList<>(List.of(setup.blueprint().name(), ""));
-    lines.addAll(table(rows(setup)));
+    lines.addAll(Table.lines(rows(setup), HEADINGS.size() - 1));
     long trainable = setup.parameters(true);
     long fixed = setup.parameters(false);
     lines.add("");
@@ -58,21 +58,5 @@ public final class Summary {
       rows.add(List.of(field.path(), field.kind(), shape, count == null ? "" : grouped(count)));
     }
     return rows;
-  }
-
-  /** The last column holds numbers, and is aligned to the right. */
-  private static List<String> table(List<List<String>> rows) {
-    int[] widths = new int[HEADINGS.size()];
-    for (List<String> row : rows) {
-      for (int column = 0; column < widths.length; column++) {
-        widths[column] = Math.max(widths[column], row.get(column).length());
-      }
-    }
-    String pattern =
-        "%-" + widths[0] + "s  %-" + widths[1] + "s  %-" + widths[2] + "s  %" + widths[3] + "s";
-    List<String> lines = new ArrayList<>();
-    rows.forEach(row -> lines.add(pattern.formatted(row.toArray()).stripTrailing()));
-    lines.add(1, "-".repeat(lines.get(0).length()));
-    return lines;
   }
 }

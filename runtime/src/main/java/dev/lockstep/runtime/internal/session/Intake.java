@@ -12,8 +12,10 @@ import dev.lockstep.runtime.internal.setup.Blueprint;
 import dev.lockstep.runtime.internal.setup.Hyperparameters;
 import dev.lockstep.runtime.internal.setup.UsageException;
 import dev.lockstep.runtime.internal.training.Observer;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,8 @@ public final class Intake {
   private final Set<String> warned = new HashSet<>();
   private Hyperparameters values;
   private Schema schema;
+  private @Nullable Map<List<Object>, Examples> memory;
+  private boolean quiet;
 
   Intake(
       Blueprint blueprint,
@@ -56,6 +60,18 @@ public final class Intake {
     Examples examples = read(origin, field -> true);
     schema = examples.schema();
     return examples;
+  }
+
+  /** Keeps the data that is read from now on, for {@link #rememberWith}. */
+  public void remember() {
+    memory = new HashMap<>();
+  }
+
+  /** Neither reads nor describes again what {@code first} has read. */
+  public void rememberWith(Intake first) {
+    memory = first.memory;
+    warned.addAll(first.warned);
+    quiet = true;
   }
 
   /** Whether the model's sizes are all known. */
@@ -115,14 +131,20 @@ public final class Intake {
       examples = bind(origin, exact, wanted, sized.sizes());
     }
     values = sized;
-    observer.read(examples);
+    if (!quiet) {
+      observer.read(examples);
+    }
     examples.warnings().stream().filter(warned::add).forEach(observer::warn);
     return examples;
   }
 
   private Examples bind(Origin origin, List<Field> fields, Predicate<Field> wanted, Schema known) {
     List<Field> asked = fields.stream().filter(wanted).toList();
-    return Binder.open(origin, new Request(asked, options, known, observer.reading()));
+    Request request = new Request(asked, options, known, observer.reading());
+    return memory == null
+        ? Binder.open(origin, request)
+        : memory.computeIfAbsent(
+            List.of(origin, asked, known), key -> Binder.open(origin, request));
   }
 
   private Hyperparameters sizedBy(Examples examples) {

@@ -10,6 +10,7 @@ import dev.lockstep.runtime.internal.setup.Hyperparameters;
 import dev.lockstep.runtime.internal.setup.Options;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.store.Checkpoints;
 import dev.lockstep.runtime.internal.store.ModelFile;
 import dev.lockstep.runtime.internal.store.NamedArray;
 import dev.lockstep.runtime.internal.store.RunFolder;
@@ -141,7 +142,7 @@ public final class Session implements AutoCloseable {
   public Map<String, Double> evaluate(Origin data) {
     Examples examples = intake.read(data);
     try {
-      return engine().evaluate(examples, observer);
+      return engine().evaluate(examples, observer, () -> {});
     } finally {
       observer.idle();
     }
@@ -179,7 +180,14 @@ public final class Session implements AutoCloseable {
     }
     List<NamedArray> weights = engine().weights();
     folder.create();
-    write(folder, weights);
+    if (Checkpoints.wereOpenedIn(path)) {
+      try (Checkpoints replaced = Checkpoints.open(path, observer::warn)) {
+        write(folder, weights);
+        replaced.discard();
+      }
+    } else {
+      write(folder, weights);
+    }
     savedTo.add(key);
   }
 

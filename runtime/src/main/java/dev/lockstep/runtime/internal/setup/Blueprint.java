@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param maximized the metrics of which more is better
  * @param data the default training data; empty if there is none
+ * @param fingerprint changes when the layers, the losses or the optimizer do
  * @param source the user's replacement for the built-in readers
  */
 public record Blueprint(
@@ -29,6 +30,7 @@ public record Blueprint(
     Set<String> maximized,
     Precision precision,
     String data,
+    String fingerprint,
     @Nullable Function<Path, Origin> source) {
 
   public String name() {

@@ -3,9 +3,25 @@ package dev.lockstep.runtime.internal.setup;
 import java.math.BigDecimal;
 
 /** A value that a run may set. A boolean is 0 or 1. */
-public record Hyper(String name, Type type, double initial) {
+public record Hyper(String name, Type type, double initial, Range range) {
   public static final Hyper FEATURES = new Hyper("FEATURES", Type.SIZE, 0);
   public static final Hyper CLASSES = new Hyper("CLASSES", Type.SIZE, 0);
+
+  /** What a sweep searches; a bound that is not given is NaN. */
+  public record Range(double min, double max, boolean log) {
+    public boolean isBounded() {
+      return Double.isFinite(min) && Double.isFinite(max);
+    }
+
+    @Override
+    public String toString() {
+      return "searched from " + min + " to " + max + (log ? " on a log scale" : "");
+    }
+  }
+
+  public Hyper(String name, Type type, double initial) {
+    this(name, type, initial, new Range(Double.NaN, Double.NaN, false));
+  }
 
   /** A {@code SIZE} is read from the data, and is 0 until then. */
   public enum Type {
@@ -38,7 +54,7 @@ public record Hyper(String name, Type type, double initial) {
   }
 
   /** As {@code --set} and JSON both spell it. */
-  String format(double value) {
+  public String format(double value) {
     return switch (type) {
       case SIZE, INT -> Integer.toString((int) value);
       case DOUBLE -> Double.toString(value);

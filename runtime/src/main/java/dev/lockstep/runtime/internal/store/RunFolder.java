@@ -15,11 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The folder of one run. Its three files are all that is ever touched in it. */
+/** The folder of one run or of a sweep. Files that it does not name are never touched. */
 public record RunFolder(Path path) {
   private static final String WEIGHTS = "weights.safetensors";
   private static final String MODEL = "model.json";
   private static final String HISTORY = "history.csv";
+  private static final String TRIALS = "trials.csv";
 
   public Path weights() {
     return path.resolve(WEIGHTS);
@@ -31,8 +32,17 @@ public record RunFolder(Path path) {
 
   /** Whether writing a run here would replace a file. */
   public boolean holdsRun() {
-    return Stream.of(WEIGHTS, MODEL, HISTORY)
+    return Checkpoints.existIn(path) || holdsFiles();
+  }
+
+  private boolean holdsFiles() {
+    return Stream.of(WEIGHTS, MODEL, HISTORY, TRIALS)
         .anyMatch(name -> Files.exists(path.resolve(name), NOFOLLOW_LINKS));
+  }
+
+  /** Where a sweep keeps its best run. */
+  public RunFolder best() {
+    return new RunFolder(path.resolve("best"));
   }
 
   /** Makes the folder, so that a path that cannot be written is found before the work is done. */
@@ -58,6 +68,9 @@ public record RunFolder(Path path) {
       throw new UsageException(path + problem + "; give the folder that a run was saved in");
     }
     if (!Files.exists(model())) {
+      if (best().holdsRun()) {
+        throw new UsageException(path + " holds a sweep; its best run is " + best().path());
+      }
       throw new UsageException(
           path + " has no " + MODEL + "; give the folder that a run was saved in");
     }
@@ -79,13 +92,32 @@ public record RunFolder(Path path) {
       WeightsFile.write(weightsFile.stream(), weights);
       model.write(modelFile.stream());
       historyFile.stream().write(table(columns, history).getBytes(UTF_8));
+      weightsFile.sync();
+      modelFile.sync();
+      historyFile.sync();
       weightsFile.commit();
       modelFile.commit();
       historyFile.commit();
+      PendingFile.syncNames(path);
     } catch (IOException e) {
-      throw new UncheckedIOException(
-          "cannot write in " + path + ": " + BadDataException.reason(e), e);
+      throw unwritable(e);
     }
+  }
+
+  /** Replaces a sweep's table, whose cells are names of fields, single words and numbers. */
+  public void writeTrials(List<List<String>> rows) {
+    String text = rows.stream().map(row -> String.join(",", row) + "\n").collect(joining());
+    try (var file = new PendingFile(path.resolve(TRIALS))) {
+      file.stream().write(text.getBytes(UTF_8));
+      file.commit();
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  private UncheckedIOException unwritable(IOException cause) {
+    return new UncheckedIOException(
+        "cannot write in " + path + ": " + BadDataException.reason(cause), cause);
   }
 
   /** A column is named like a Java field, so no cell needs quoting or looks like a formula. */

@@ -1,9 +1,13 @@
 package dev.lockstep.runtime.internal.training;
 
+import dev.lockstep.runtime.internal.setup.Setup;
+import dev.lockstep.runtime.internal.store.State;
 import org.jspecify.annotations.Nullable;
 
 /** Stops a fit whose monitor has stalled. */
 final class EarlyStopping implements Hook {
+  private static final String NAME = "early_stopping";
+
   private final Monitor monitor;
   private final int patience;
   private final boolean restoreBest;
@@ -29,11 +33,24 @@ final class EarlyStopping implements Hook {
     }
   }
 
-  /** {@code @KeepBest} has the last word on the result. */
+  /** The weights to end with, if there are to be any but the last. */
+  @Nullable Snapshot best() {
+    return best;
+  }
+
   @Override
-  public void finish(Fit fit) {
-    if (best != null && !fit.keeps()) {
-      fit.keep(best);
+  public void save(State state) {
+    monitor.save(state, NAME);
+    state.put(NAME + "/waited", waited);
+    if (best != null) {
+      best.save(state, NAME);
     }
+  }
+
+  @Override
+  public void restore(State state, Setup setup) {
+    monitor.restore(state, NAME);
+    waited = (int) state.number(NAME + "/waited");
+    best = Snapshot.restore(state, NAME, monitor, setup);
   }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.runtime.internal.training;
 
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.replicas.Counters;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.kernels.internal.replicas.Replicas;
 import dev.lockstep.runtime.internal.data.Examples;
@@ -12,6 +13,7 @@ import dev.lockstep.runtime.internal.data.feed.Share;
 import dev.lockstep.runtime.internal.profile.Profiler;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.store.NamedArray;
+import dev.lockstep.runtime.internal.store.State;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -94,7 +96,17 @@ public final class Engine implements AutoCloseable {
 
   /** Starts the sums behind {@link #scores} afresh. */
   public void resetScores() {
-    replicas.writeTotals(new double[totals.length]);
+    setTotals(new double[totals.length]);
+  }
+
+  /** The sums behind {@link #scores}. */
+  double[] totals() {
+    replicas.readTotals(totals);
+    return totals.clone();
+  }
+
+  void setTotals(double[] sums) {
+    replicas.writeTotals(sums);
   }
 
   /** Waits for all steps, and gives the loss and the metrics since {@link #resetScores}. */
@@ -107,7 +119,7 @@ public final class Engine implements AutoCloseable {
     return scores;
   }
 
-  public Map<String, Double> evaluate(Examples examples, Observer observer) {
+  public Map<String, Double> evaluate(Examples examples, Observer observer, Runnable afterBatch) {
     resetScores();
     try (Prefetcher batches = inOrder(examples)) {
       for (long position = 0; batches.hasNext(); ) {
@@ -115,6 +127,7 @@ public final class Engine implements AutoCloseable {
         replicas.evaluate(arraysOf(batch), batch.rows(), position);
         position += batch.rows();
         observer.evaluated(position, examples.size());
+        afterBatch.run();
       }
     }
     return scores();
@@ -146,6 +159,29 @@ public final class Engine implements AutoCloseable {
     for (int i = 0; i < buffers.size(); i++) {
       replicas.write(buffers.get(i), weights.get(i).values());
     }
+  }
+
+  void save(State state) {
+    Tensors.save(state, "weights", weights());
+    Tensors.saveSlots(state, setup.layout(), replicas);
+    Counters counters = replicas.readCounters();
+    state.put("steps", (double) steps);
+    state.put("learning_rate", learningRate);
+    state.put("updates", (double) counters.updates());
+    state.put("loss_scale", counters.lossScale());
+    state.put("loss_scale_streak", counters.streak());
+  }
+
+  void restore(State state) {
+    setWeights(Tensors.restore(state, "weights", setup.weights()));
+    Tensors.restoreSlots(state, setup.layout(), replicas);
+    steps = (long) state.number("steps");
+    learningRate = state.number("learning_rate");
+    replicas.writeCounters(
+        new Counters(
+            (long) state.number("updates"),
+            (float) state.number("loss_scale"),
+            (int) state.number("loss_scale_streak")));
   }
 
   /** Reads the batches of the steps from {@code first} up to {@code end}. */

@@ -8,8 +8,10 @@ import dev.lockstep.runtime.internal.data.feed.Prefetcher;
 import dev.lockstep.runtime.internal.profile.TimeSplit;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.store.NamedArray;
+import dev.lockstep.runtime.internal.store.State;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,7 +34,8 @@ public final class Fit {
   private int epoch;
   private boolean stopping;
   private long steppingNanos;
-  private @Nullable Snapshot kept;
+  private long stepInEpoch;
+  private double @Nullable [] trainingTotals;
 
   /**
    * The {@code user}'s callbacks run first, so they see the rate that an epoch was trained with.
@@ -52,54 +55,63 @@ public final class Fit {
     callbacks.addAll(Rules.callbacks(engine.setup(), validation != null));
   }
 
-  /** Trains to the end; {@code epochDone} runs after an epoch's callbacks, even if one fails. */
-  public void run(Runnable epochDone) {
+  /** Trains to the end, from the start or from where {@link #restore} left it. */
+  public void run(Keeper keeper) {
     observer.started(this);
     long first = engine.nextPass(order);
+    long next = first + history.size() * stepsPerEpoch() + stepInEpoch;
     long end = first + setup().epochs() * stepsPerEpoch();
-    try (Prefetcher batches = engine.feed(training, order, first, end)) {
-      do {
+    try (Prefetcher batches = engine.feed(training, order, next, end)) {
+      while (!isFinished()) {
         epoch = history.size();
         engine.begun(order, first + (epoch + 1) * stepsPerEpoch());
-        callbacks.forEach(callback -> callback.beforeEpoch(this));
-        history.add(runEpoch(batches));
-        observer.epochEnded(this);
-        try {
-          callbacks.forEach(callback -> callback.afterEpoch(this));
-        } finally {
-          epochDone.run();
-        }
-      } while (!stopping && history.size() < setup().epochs());
+        train(batches, keeper);
+        history.add(validate(keeper));
+        stepInEpoch = 0;
+        endEpoch(keeper);
+      }
       double waited = 100.0 * batches.waitedNanos() / steppingNanos;
       note(String.format(Locale.ROOT, "The steps waited for input %.1f%% of their time.", waited));
     } catch (NonFiniteException e) {
       throw engine.diagnose(e, training, order);
     }
     warnIfWaiting(true);
-    callbacks.forEach(callback -> callback.finish(this));
+    Snapshot kept = kept();
     if (kept != null) {
       engine.setWeights(kept.weights());
       note("Keeping the weights of " + kept.description() + ".");
     }
   }
 
-  private Map<String, Double> runEpoch(Prefetcher batches) {
+  private void train(Prefetcher batches, Keeper keeper) {
+    if (stepInEpoch == 0) {
+      callbacks.forEach(callback -> callback.beforeEpoch(this));
+      engine.resetScores();
+    }
     observer.epochStarted(this);
-    engine.resetScores();
     long start = System.nanoTime();
-    for (long step = 1; step <= stepsPerEpoch(); step++) {
+    while (stepInEpoch < stepsPerEpoch()) {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancellationException("training was interrupted");
       }
       Batch batch = engine.profiler().await(batches);
       engine.train(batch);
-      observer.stepped(this, step, batch.rows());
+      observer.stepped(this, ++stepInEpoch, batch.rows());
       warnIfWaiting(false);
+      keeper.stepped(this);
     }
     steppingNanos += System.nanoTime() - start;
+  }
+
+  /** Gives the epoch's logs. A checkpoint in the midst of this goes on from the last step. */
+  private Map<String, Double> validate(Keeper keeper) {
     Map<String, Double> logs = engine.scores();
     if (validation != null) {
-      engine.evaluate(validation, observer).forEach((name, x) -> logs.put(VALIDATION + name, x));
+      trainingTotals = engine.totals();
+      engine
+          .evaluate(validation, observer, () -> keeper.validating(this))
+          .forEach((name, value) -> logs.put(VALIDATION + name, value));
+      trainingTotals = null;
     }
     logs.put(LEARNING_RATE, engine.learningRate());
     return Collections.unmodifiableMap(logs);
@@ -117,6 +129,79 @@ public final class Fit {
     return engine.profiler().split();
   }
 
+  private void endEpoch(Keeper keeper) {
+    observer.epochEnded(this);
+    try {
+      callbacks.forEach(callback -> callback.afterEpoch(this));
+    } catch (RuntimeException | Error e) {
+      keeper.callbackFailed(this);
+      throw e;
+    }
+    keeper.epochEnded(this);
+  }
+
+  /** Puts all that the rest of this fit depends on into {@code state}. */
+  public void save(State state) {
+    engine.save(state);
+    state.put("fit/totals", trainingTotals == null ? engine.totals() : trainingTotals);
+    state.put("fit/step", (double) stepInEpoch);
+    state.put("fit/stopping", stopping ? 1 : 0);
+    state.put("fit/finished", isFinished() ? 1 : 0);
+    for (String column : columns()) {
+      state.put(
+          "history/" + column,
+          history.stream().mapToDouble(logs -> logs.getOrDefault(column, Double.NaN)).toArray());
+    }
+    callbacks.forEach(callback -> callback.save(state));
+  }
+
+  /** Takes up a saved state, in a trainer's first fit and before it runs. */
+  public void restore(State state) {
+    engine.restore(state);
+    engine.setTotals(state.numbers("fit/totals"));
+    stepInEpoch = (long) state.number("fit/step");
+    stopping = state.number("fit/stopping") != 0;
+    for (int row = 0; row < state.numbers("history/" + LEARNING_RATE).length; row++) {
+      Map<String, Double> logs = new LinkedHashMap<>();
+      for (String column : columns()) {
+        logs.put(column, state.numbers("history/" + column)[row]);
+      }
+      history.add(Collections.unmodifiableMap(logs));
+    }
+    callbacks.forEach(callback -> callback.restore(state, setup()));
+  }
+
+  /** Whether a fit was saved in {@code state}. */
+  public static boolean isIn(State state) {
+    return state.has("fit/step");
+  }
+
+  /** Whether the fit in {@code state} had ended, by the number of epochs that it was given. */
+  public static boolean hadFinished(State state) {
+    return state.number("fit/finished") != 0;
+  }
+
+  public boolean isFinished() {
+    return history.size() >= setup().epochs() || (stopping && stepInEpoch == 0);
+  }
+
+  /** Such as {@code epoch 3}, or {@code step 12 of epoch 4}: the last thing that was done. */
+  public String position() {
+    return stepInEpoch == 0
+        ? "epoch " + history.size()
+        : "step " + stepInEpoch + " of epoch " + (history.size() + 1);
+  }
+
+  /** The names in each epoch's logs. */
+  public List<String> columns() {
+    List<String> columns = new ArrayList<>(setup().scoreNames());
+    if (validation != null) {
+      setup().scoreNames().forEach(score -> columns.add(VALIDATION + score));
+    }
+    columns.add(LEARNING_RATE);
+    return columns;
+  }
+
   public Engine engine() {
     return engine;
   }
@@ -125,13 +210,17 @@ public final class Fit {
     return engine.setup();
   }
 
-  public long trainingSize() {
-    return training.size();
+  public Examples training() {
+    return training;
   }
 
-  /** 0 if nothing is held out. */
-  public long validationSize() {
-    return validation == null ? 0 : validation.size();
+  public @Nullable Examples validation() {
+    return validation;
+  }
+
+  /** The steps taken in the epoch that is running; 0 between epochs. */
+  public long stepInEpoch() {
+    return stepInEpoch;
   }
 
   public long stepsPerEpoch() {
@@ -155,11 +244,13 @@ public final class Fit {
 
   /** The epoch whose weights are the result so far, counted from 0. */
   public int resultEpoch() {
+    Snapshot kept = kept();
     return kept == null ? history.size() - 1 : kept.epoch();
   }
 
   /** The weights of {@link #resultEpoch}. */
   public List<NamedArray> result() {
+    Snapshot kept = kept();
     return kept == null ? engine.weights() : kept.weights();
   }
 
@@ -168,13 +259,17 @@ public final class Fit {
     stopping = true;
   }
 
-  /** Makes an epoch's weights the result, in place of the last ones. */
-  void keep(Snapshot snapshot) {
-    kept = snapshot;
-  }
-
-  boolean keeps() {
-    return kept != null;
+  /** The weights that are the result in place of the last. {@code @KeepBest} has the last word. */
+  private @Nullable Snapshot kept() {
+    Snapshot restored = null;
+    for (Hook callback : callbacks) {
+      if (callback instanceof KeepBest keepBest && keepBest.best() != null) {
+        return keepBest.best();
+      } else if (callback instanceof EarlyStopping stopper && isFinished()) {
+        restored = stopper.best();
+      }
+    }
+    return restored;
   }
 
   void note(String news) {

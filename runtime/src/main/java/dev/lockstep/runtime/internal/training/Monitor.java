@@ -1,5 +1,6 @@
 package dev.lockstep.runtime.internal.training;
 
+import dev.lockstep.runtime.internal.store.State;
 import java.util.Map;
 
 /** Follows one logged value, and remembers its best. */
@@ -27,5 +28,13 @@ final class Monitor {
       best = value;
     }
     return better;
+  }
+
+  void save(State state, String owner) {
+    state.put(owner + "/best", best);
+  }
+
+  void restore(State state, String owner) {
+    best = state.number(owner + "/best");
   }
 }

@@ -1,9 +1,14 @@
 package dev.lockstep.runtime.internal.training;
 
+import dev.lockstep.runtime.internal.setup.Setup;
+import dev.lockstep.runtime.internal.store.State;
+
 /** Lowers the learning rate of a fit whose monitor has stalled. */
 final class ReduceOnPlateau implements Hook {
   /** Keras's {@code min_delta}. */
   static final double MARGIN = 1e-4;
+
+  private static final String NAME = "plateau";
 
   private final Monitor monitor;
   private final double factor;
@@ -29,5 +34,17 @@ final class ReduceOnPlateau implements Hook {
       fit.engine().setLearningRate(lower);
       fit.note(monitor.name() + " has stalled: the learning rate is now " + (float) lower + ".");
     }
+  }
+
+  @Override
+  public void save(State state) {
+    monitor.save(state, NAME);
+    state.put(NAME + "/waited", waited);
+  }
+
+  @Override
+  public void restore(State state, Setup setup) {
+    monitor.restore(state, NAME);
+    waited = (int) state.number(NAME + "/waited");
   }
 }

@@ -13,6 +13,7 @@ public final class Ledger {
   /** The start of {@code Step}, which the host sends with each batch. */
   public static final int HEADER_BYTES = 32;
 
+  private static final int APPLIED = 40;
   private static final int FAILURE = 48;
   private static final int LOSS_SCALE = 56;
   private static final int STEP_BYTES = 256;
@@ -48,6 +49,16 @@ public final class Ledger {
     return address;
   }
 
+  /** A word that counts the steps that have changed the weights. */
+  public long applied() {
+    return address + APPLIED;
+  }
+
+  /** A word with the loss scale in its low half, and its streak in the high one. */
+  public long lossScale() {
+    return address + LOSS_SCALE;
+  }
+
   /** A word that is 0, or one more than the number of the step that diverged. */
   public long failure() {
     return address + FAILURE;
@@ -73,7 +84,7 @@ public final class Ledger {
   }
 
   /** Whether the loss is scaled, to keep small gradients within the range of float16. */
-  boolean scales() {
+  public boolean scales() {
     return scales;
   }
 

@@ -1,0 +1,61 @@
+package dev.lockstep.runtime.internal.cli;
+
+import dev.lockstep.runtime.internal.store.State;
+import dev.lockstep.runtime.internal.training.Fit;
+import dev.lockstep.runtime.internal.training.Keeper;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Writes a fit's checkpoints: after each epoch, every so many steps, and on a signal.
+ *
+ * @param every 0 for none between epochs
+ * @param frame a new state with what the command keeps besides the fit
+ * @param results writes an epoch's files
+ */
+record Checkpointer(
+    Destination destination,
+    StopSignal signal,
+    int every,
+    Supplier<State> frame,
+    Consumer<Fit> results)
+    implements Keeper {
+
+  /** One comes before the first results, so that no kill leaves a run that cannot be resumed. */
+  @Override
+  public void stepped(Fit fit) {
+    boolean stop = signal.isRaised();
+    boolean beforeResults = fit.stepInEpoch() == fit.stepsPerEpoch() && !destination.isResumable();
+    if (stop || beforeResults || (every > 0 && fit.engine().steps() % every == 0)) {
+      write(fit, stop);
+    }
+  }
+
+  @Override
+  public void validating(Fit fit) {
+    if (signal.isRaised()) {
+      write(fit, true);
+    }
+  }
+
+  /** The checkpoint comes last: one that says "finished" vouches for the results. */
+  @Override
+  public void epochEnded(Fit fit) {
+    results.accept(fit);
+    write(fit, false);
+  }
+
+  @Override
+  public void callbackFailed(Fit fit) {
+    results.accept(fit);
+  }
+
+  private void write(Fit fit, boolean stop) {
+    State state = frame.get();
+    fit.save(state);
+    destination.write(state, fit.position());
+    if (stop) {
+      throw new StoppedException();
+    }
+  }
+}

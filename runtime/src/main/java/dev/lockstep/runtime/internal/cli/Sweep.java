@@ -1,0 +1,151 @@
+package dev.lockstep.runtime.internal.cli;
+
+import static dev.lockstep.runtime.internal.setup.UsageException.require;
+
+import dev.lockstep.runtime.internal.console.Figures;
+import dev.lockstep.runtime.internal.console.Table;
+import dev.lockstep.runtime.internal.session.Identity;
+import dev.lockstep.runtime.internal.session.Session;
+import dev.lockstep.runtime.internal.setup.Hyper;
+import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.store.RunFolder;
+import dev.lockstep.runtime.internal.store.Runs;
+import dev.lockstep.runtime.internal.store.State;
+import dev.lockstep.runtime.internal.sweep.Search;
+import dev.lockstep.runtime.internal.sweep.Trial;
+import dev.lockstep.runtime.internal.sweep.Trials;
+import dev.lockstep.runtime.internal.training.Fit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "sweep",
+    description = "Train with values drawn from the @Hyper ranges, and keep the best.")
+final class Sweep extends TrainingAction {
+  @Option(names = "--trials", paramLabel = "N", description = "The number of runs (default: 20).")
+  int count = 20;
+
+  @Option(
+      names = "--monitor",
+      paramLabel = "NAME",
+      description = "The logged value that ranks them (default: val_loss).")
+  String monitor = "val_loss";
+
+  @Override
+  void run(Program program) {
+    require(count > 0, "--trials", "at least 1", count);
+    choice().check();
+    List<Hyper> searched = searched(program);
+    TrialRunner runner;
+    Trials trials;
+    Map<String, String> identity;
+    // The defaults are tried first, so that a fault of the data or the options is no trial's fault.
+    try (Session session = Session.open(program.blueprint(), options(), program.display())) {
+      session.intake().remember();
+      Sources sources = locate(session);
+      Fit fit = sources.prepare(session, program);
+      Search search = new Search(searched, fit.setup().seed());
+      trials = new Trials(search, monitor, higherIsBetter(fit));
+      identity = identity(fit, searched);
+      runner = new TrialRunner(program, options(), sources, session.intake(), search, trials);
+    }
+    Runs runs = new Runs(program.blueprint().name() + "-sweep");
+    try (Destination destination = Destination.open(choice(), runs, identity, program.display())) {
+      Optional<State> saved = destination.resume();
+      if (saved.isEmpty() && !overwrite && destination.folder().best().holdsRun()) {
+        throw new UsageException(
+            destination.folder().best().path()
+                + " already holds a run; give another --out, or --overwrite to replace it");
+      }
+      destination.guard(
+          signal -> runner.run(count, saved, destination, signal, checkpointInterval()));
+      conclude(program, trials, destination.folder());
+    }
+  }
+
+  private List<Hyper> searched(Program program) {
+    List<Hyper> free =
+        program.blueprint().hypers().stream()
+            .filter(hyper -> !commonFlags.assignments.containsKey(hyper.name()))
+            .toList();
+    free.stream()
+        .filter(
+            hyper -> Double.isFinite(hyper.range().min()) != Double.isFinite(hyper.range().max()))
+        .forEach(
+            hyper ->
+                program
+                    .display()
+                    .warn(hyper.name() + " is not searched: it needs both min and max"));
+    List<Hyper> searched = free.stream().filter(hyper -> hyper.range().isBounded()).toList();
+    if (searched.isEmpty()) {
+      throw new UsageException(
+          "there is nothing to search; give a constant @Hyper(min = ..., max = ...), and do not --set it");
+    }
+    return searched;
+  }
+
+  private boolean higherIsBetter(Fit fit) {
+    List<String> scores = fit.setup().scoreNames();
+    List<String> logged =
+        fit.columns().stream().filter(name -> !name.equals(Fit.LEARNING_RATE)).toList();
+    if (!logged.contains(monitor)) {
+      String advice =
+          fit.validation() == null
+              ? "; give --validation or --validation-split for val_ values"
+              : "";
+      throw new UsageException(
+          "--monitor "
+              + monitor
+              + " is not logged; this run logs "
+              + String.join(", ", logged)
+              + advice);
+    }
+    String score = scores.contains(monitor) ? monitor : monitor.substring(Fit.VALIDATION.length());
+    return fit.setup().blueprint().maximized().contains(score);
+  }
+
+  /** Unlike one run, a sweep cannot be given more epochs: its trials would not compare. */
+  private Map<String, String> identity(Fit fit, List<Hyper> searched) {
+    Map<String, String> identity = new LinkedHashMap<>(Identity.of("sweep", fit));
+    searched.forEach(hyper -> identity.put(hyper.name(), hyper.range().toString()));
+    identity.put("--monitor", monitor);
+    identity.put("the number of epochs", Integer.toString(fit.setup().epochs()));
+    return identity;
+  }
+
+  private static void conclude(Program program, Trials trials, RunFolder folder) {
+    List<String> table = Table.lines(trials.table(trials.ranked(), Figures::score), 0);
+    program.out().println(String.join(System.lineSeparator(), table));
+    Trial best = trials.best().orElseThrow(() -> new NoTrialException(trials));
+    program.out().println();
+    program
+        .out()
+        .println(
+            "Saved trial "
+                + best.number()
+                + " in "
+                + folder.best().path()
+                + ". To train it alone:");
+    program.out().println(Trial.asOptions(best.values()));
+  }
+
+  /** No trial of a sweep has a score. */
+  static final class NoTrialException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    final boolean allRefused;
+
+    NoTrialException(Trials trials) {
+      super(
+          "no trial ended with a "
+              + trials.monitor()
+              + "; narrow the ranges of the hyperparameters");
+      allRefused =
+          trials.all().stream().allMatch(trial -> trial.outcome() == Trial.Outcome.REFUSED);
+    }
+  }
+}

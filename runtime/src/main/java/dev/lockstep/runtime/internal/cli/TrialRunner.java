@@ -1,0 +1,93 @@
+package dev.lockstep.runtime.internal.cli;
+
+import dev.lockstep.kernels.internal.replicas.NonFiniteException;
+import dev.lockstep.runtime.internal.console.Figures;
+import dev.lockstep.runtime.internal.session.Intake;
+import dev.lockstep.runtime.internal.session.Session;
+import dev.lockstep.runtime.internal.setup.Options;
+import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.store.RunFolder;
+import dev.lockstep.runtime.internal.store.State;
+import dev.lockstep.runtime.internal.sweep.Search;
+import dev.lockstep.runtime.internal.sweep.Trial;
+import dev.lockstep.runtime.internal.sweep.Trial.Outcome;
+import dev.lockstep.runtime.internal.sweep.Trials;
+import dev.lockstep.runtime.internal.training.Fit;
+import dev.lockstep.runtime.internal.training.Keeper;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Runs the trials of a sweep, each on a trainer of its own. A checkpoint holds the finished trials,
+ * and the fit of the one that is under way.
+ *
+ * @param data has read the data, and remembers it
+ */
+record TrialRunner(
+    Program program,
+    Options options,
+    TrainingAction.Sources sources,
+    Intake data,
+    Search search,
+    Trials trials) {
+
+  void run(
+      int count, Optional<State> saved, Destination destination, StopSignal signal, int every) {
+    saved.ifPresentOrElse(trials::restore, () -> destination.write(frame(), "its start"));
+    Optional<State> unfinished = saved.filter(Fit::isIn);
+    Keeper keeper = new Checkpointer(destination, signal, every, this::frame, fit -> {});
+    for (int number = trials.all().size() + 1; number <= count; number++) {
+      program
+          .display()
+          .note("Trial " + number + "/" + count + ": " + Trial.asOptions(search.values(number)));
+      runTrial(number, unfinished, keeper, destination.folder());
+      publish(destination.folder());
+      destination.write(frame(), "trial " + number);
+      unfinished = Optional.empty();
+      if (signal.isRaised() && number < count) {
+        throw new StoppedException();
+      }
+    }
+  }
+
+  private void runTrial(int number, Optional<State> unfinished, Keeper keeper, RunFolder folder) {
+    Map<String, String> values = search.values(number);
+    Options chosen = options.copy();
+    chosen.assignments.putAll(values);
+    Fit fit = null;
+    try (Session session = Session.open(program.blueprint(), chosen, program.display())) {
+      session.intake().rememberWith(data);
+      fit = sources.prepare(session, program);
+      unfinished.ifPresent(fit::restore);
+      fit.run(keeper);
+      double score =
+          fit.history().get(fit.resultEpoch()).getOrDefault(trials.monitor(), Double.NaN);
+      trials.add(new Trial(number, values, Outcome.DONE, fit.history().size(), score));
+      boolean best = trials.best().filter(trial -> trial.number() == number).isPresent();
+      program
+          .display()
+          .note(
+              trials.monitor() + " " + Figures.score(score) + (best ? ", the best so far." : "."));
+      if (best) {
+        folder.best().create();
+        session.write(folder.best(), fit.result());
+      }
+    } catch (NonFiniteException | UsageException e) {
+      Outcome outcome = e instanceof UsageException ? Outcome.REFUSED : Outcome.DIVERGED;
+      String cause = outcome == Outcome.REFUSED ? " was refused: " + e.getMessage() : " diverged";
+      program.display().warn("trial " + number + cause);
+      trials.add(
+          new Trial(number, values, outcome, fit == null ? 0 : fit.history().size(), Double.NaN));
+    }
+  }
+
+  private void publish(RunFolder folder) {
+    folder.writeTrials(trials.table(trials.all(), Double::toString));
+  }
+
+  private State frame() {
+    State state = new State();
+    trials.save(state);
+    return state;
+  }
+}

@@ -1,0 +1,45 @@
+package dev.lockstep.runtime.internal.sweep;
+
+import dev.lockstep.runtime.internal.data.Hashes;
+import dev.lockstep.runtime.internal.setup.Hyper;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/**
+ * Draws each trial's values from the seed, the trial's number and the hyperparameter's name alone.
+ */
+public record Search(List<Hyper> hypers, long seed) {
+  /** Enough to cover a range, and few enough to type. */
+  private static final MathContext DIGITS = new MathContext(4);
+
+  /** The values of a trial, as {@code --set} takes them. */
+  public Map<String, String> values(int trial) {
+    Map<String, String> values = new LinkedHashMap<>();
+    for (Hyper hyper : hypers) {
+      double share = new Random(Hashes.mix(Hashes.mix(seed, hyper.name()), trial)).nextDouble();
+      values.put(hyper.name(), hyper.format(draw(hyper, share)));
+    }
+    return values;
+  }
+
+  private static double draw(Hyper hyper, double share) {
+    Hyper.Range range = hyper.range();
+    if (hyper.type() != Hyper.Type.DOUBLE) {
+      double low = Math.ceil(range.min());
+      double high = Math.floor(range.max());
+      return Math.max(low, Math.min(high, Math.floor(between(low, high + 1, range.log(), share))));
+    }
+    double value = between(range.min(), range.max(), range.log(), share);
+    double rounded = BigDecimal.valueOf(value).round(DIGITS).doubleValue();
+    boolean narrow = Math.abs(rounded - value) > (range.max() - range.min()) / 1000;
+    return Math.max(range.min(), Math.min(range.max(), narrow ? value : rounded));
+  }
+
+  private static double between(double low, double high, boolean log, double share) {
+    return log ? low * StrictMath.pow(high / low, share) : low + (high - low) * share;
+  }
+}

@@ -1,0 +1,44 @@
+package dev.lockstep.runtime.internal.sweep;
+
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * One finished run of a sweep.
+ *
+ * @param number counted from 1
+ * @param values the searched hyperparameters, as {@code --set} takes them
+ * @param score the monitor in the epoch whose weights the run kept; NaN unless it is done
+ */
+public record Trial(
+    int number, Map<String, String> values, Outcome outcome, int epochs, double score) {
+  /** A refused trial's values do not give a valid model. */
+  public enum Outcome {
+    DONE(0, "done"),
+    DIVERGED(1, "diverged"),
+    REFUSED(2, "refused");
+
+    final int code;
+    private final String word;
+
+    Outcome(int code, String word) {
+      this.code = code;
+      this.word = word;
+    }
+
+    static Outcome of(int code) {
+      return code == DONE.code ? DONE : code == DIVERGED.code ? DIVERGED : REFUSED;
+    }
+
+    @Override
+    public String toString() {
+      return word;
+    }
+  }
+
+  public static String asOptions(Map<String, String> values) {
+    return values.entrySet().stream()
+        .map(value -> "--set " + value)
+        .collect(Collectors.joining(" "));
+  }
+}
