@@ -16,6 +16,7 @@ final class CpuTile implements Tile {
   private final Arena arena;
   private final Noise noise;
   private final LaneMath math = new LaneMath();
+  private final Rows byRow = new Rows();
   private final Lanes lanes = new Lanes();
   private final Lanes constants = new Lanes();
 
@@ -228,17 +229,17 @@ final class CpuTile implements Tile {
 
   @Override
   public void spread(float[] perRow, float[] lane) {
-    Rows.spread(perRow, lane, rows, width);
+    byRow.spread(perRow, lane, rows, width);
   }
 
   @Override
   public void rowSums(float[] lane, float[] perRow) {
-    Rows.sums(lane, perRow, rows, width);
+    byRow.sums(lane, perRow, rows, width);
   }
 
   @Override
   public void rowMaxima(float[] lane, float[] perRow) {
-    Rows.maxima(lane, perRow, rows, width);
+    byRow.maxima(lane, perRow, rows, width);
   }
 
   @Override

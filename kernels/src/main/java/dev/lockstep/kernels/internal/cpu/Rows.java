@@ -1,35 +1,98 @@
 package dev.lockstep.kernels.internal.cpu;
 
-/** Moves between a lane of elements and a lane with one value for each row. */
+import java.util.Arrays;
+
+/**
+ * Moves between a lane of elements and a lane with one value for each row; the two may be the same
+ * array. A loop costs more to enter than a short row to compute, so those go column by column.
+ */
 final class Rows {
-  private Rows() {}
+  private static final int SHORT = 32;
 
-  static void spread(float[] perRow, float[] lane, int rows, int width) {
-    for (int row = rows - 1; row >= 0; row--) {
-      float value = perRow[row];
-      for (int i = row * width; i < (row + 1) * width; i++) {
-        lane[i] = value;
+  private float[] spare = {};
+
+  void spread(float[] perRow, float[] lane, int rows, int width) {
+    float[] values = spare(rows);
+    System.arraycopy(perRow, 0, values, 0, rows);
+    if (width <= SHORT) {
+      for (int column = 0; column < width; column++) {
+        putColumn(values, lane, rows, width, column);
+      }
+    } else {
+      for (int row = 0; row < rows; row++) {
+        Arrays.fill(lane, row * width, (row + 1) * width, values[row]);
       }
     }
   }
 
-  static void sums(float[] lane, float[] perRow, int rows, int width) {
-    for (int row = 0; row < rows; row++) {
-      double sum = 0;
-      for (int i = row * width; i < (row + 1) * width; i++) {
-        sum += lane[i];
+  void sums(float[] lane, float[] perRow, int rows, int width) {
+    float[] sums = spare(rows);
+    if (width <= SHORT) {
+      Arrays.fill(sums, 0, rows, 0);
+      for (int column = 0; column < width; column++) {
+        addColumn(lane, sums, rows, width, column);
       }
-      perRow[row] = (float) sum;
+    } else {
+      for (int row = 0; row < rows; row++) {
+        sums[row] = sum(lane, row * width, (row + 1) * width);
+      }
+    }
+    System.arraycopy(sums, 0, perRow, 0, rows);
+  }
+
+  void maxima(float[] lane, float[] perRow, int rows, int width) {
+    float[] maxima = spare(rows);
+    Arrays.fill(maxima, 0, rows, Float.NEGATIVE_INFINITY);
+    if (width <= SHORT) {
+      for (int column = 0; column < width; column++) {
+        maxColumn(lane, maxima, rows, width, column);
+      }
+    } else {
+      for (int row = 0; row < rows; row++) {
+        maxima[row] = max(lane, row * width, (row + 1) * width);
+      }
+    }
+    System.arraycopy(maxima, 0, perRow, 0, rows);
+  }
+
+  private static void putColumn(float[] values, float[] lane, int rows, int width, int column) {
+    for (int row = 0; row < rows; row++) {
+      lane[row * width + column] = values[row];
     }
   }
 
-  static void maxima(float[] lane, float[] perRow, int rows, int width) {
+  private static void addColumn(float[] lane, float[] sums, int rows, int width, int column) {
     for (int row = 0; row < rows; row++) {
-      float max = Float.NEGATIVE_INFINITY;
-      for (int i = row * width; i < (row + 1) * width; i++) {
-        max = Math.max(max, lane[i]);
-      }
-      perRow[row] = max;
+      sums[row] += lane[row * width + column];
     }
+  }
+
+  private static void maxColumn(float[] lane, float[] maxima, int rows, int width, int column) {
+    for (int row = 0; row < rows; row++) {
+      maxima[row] = Math.max(maxima[row], lane[row * width + column]);
+    }
+  }
+
+  private static float sum(float[] lane, int from, int to) {
+    double sum = 0;
+    for (int i = from; i < to; i++) {
+      sum += lane[i];
+    }
+    return (float) sum;
+  }
+
+  private static float max(float[] lane, int from, int to) {
+    float max = Float.NEGATIVE_INFINITY;
+    for (int i = from; i < to; i++) {
+      max = Math.max(max, lane[i]);
+    }
+    return max;
+  }
+
+  private float[] spare(int rows) {
+    if (spare.length < rows) {
+      spare = new float[rows];
+    }
+    return spare;
   }
 }
