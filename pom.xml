@@ -284,6 +284,7 @@
       <!-- The models that only the commands in bench/ need. -->
       <id>bench</id>
       <modules>
+        <module>bench/others</module>
         <module>bench/rows</module>
       </modules>
     </profile>

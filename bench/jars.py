@@ -1,0 +1,54 @@
+"""Builds and runs the trainer jars that the commands in this folder measure."""
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORKLOADS = {  # the project, its trainer, and the options that give it the sizes of peers.py
+    "topk-mlp": ("samples/topk-mlp", "TopkMlp", "--set", "FEATURES=1024", "--set", "CLASSES=100"),
+    "residue-conv1d": ("samples/residue-conv1d", "ResidueConv1d"),
+    "fashion-cnn": ("samples/fashion-cnn", "FashionCnn"),
+    "unet3d": ("samples/unet3d", "Unet3d"),
+    "photo-vgg": ("bench/others", "PhotoVgg"),
+    "signal-net": ("bench/others", "SignalNet"),
+}
+SAMPLES = [name for name, (project, *_) in WORKLOADS.items() if project.startswith("samples/")]
+GENERATORS = {  # the data that each writes, its main class and its sizes
+    "fashion-cnn": ("fashion/stripes-images-idx3-ubyte.gz", "demo.FashionData", "20000"),
+    "topk-mlp": ("topk.csv", "demo.TopkData", "5200", "1024", "100"),
+    "residue-conv1d": ("residues.csv", "demo.ResidueData", "5000"),
+    "protein-vae": ("sequences.npy", "demo.ProteinData", "1000"),
+    "unet3d": ("volumes", "demo.VolumeData", "61", "64"),
+}
+
+
+def run(*command):
+    """The seconds that a command takes, and all that it prints."""
+    start = time.perf_counter()
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if done.returncode != 0:
+        sys.exit(done.stdout)
+    return time.perf_counter() - start, done.stdout
+
+
+def jar(project):
+    return ROOT / project / "target" / f"{Path(project).name}.jar"
+
+
+def build(projects):
+    run("mvn", "-q", "-f", ROOT / "pom.xml", "-Pbench", "package", "-Dmaven.test.skip",
+        "-pl", ",".join(sorted(set(projects))), "-am")
+
+
+def bench_command(workload, *options):
+    project, model, *sizes = WORKLOADS[workload]
+    return ["java", "-cp", jar(project), f"demo.{model}Trainer", "bench", "--json",
+            "--device", "cpu", *sizes, *options]
+
+
+def generate(sample, folder):
+    """Writes a sample's data in `folder`, and returns what `--data` should name."""
+    data, main, *sizes = GENERATORS[sample]
+    run("java", "-cp", jar(f"samples/{sample}"), main, folder / Path(data).parts[0], *sizes)
+    return folder / data
