@@ -42,9 +42,6 @@ public final class DjlPeer {
           new Workload(Networks.residueConv1d(), new Shape(100, 1, 566), new Shape(100), 10, 25);
       case "fashion-cnn" ->
           new Workload(Networks.fashionCnn(), new Shape(128, 1, 28, 28), new Shape(128), 10, 15);
-      case "unet3d" ->
-          new Workload(
-              Networks.unet3d(), new Shape(6, 4, 12, 64, 64), new Shape(6, 8, 64, 64), 9, 3);
       default -> throw new IllegalArgumentException("DJL has no workload " + name);
     };
   }

@@ -1,24 +1,23 @@
 package peer;
 
 import ai.djl.ndarray.NDArray;
-import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.types.Shape;
 import ai.djl.nn.Activation;
 import ai.djl.nn.Block;
 import ai.djl.nn.Blocks;
-import ai.djl.nn.ParallelBlock;
 import ai.djl.nn.SequentialBlock;
 import ai.djl.nn.convolutional.Conv1d;
 import ai.djl.nn.convolutional.Conv2d;
-import ai.djl.nn.convolutional.Conv2dTranspose;
-import ai.djl.nn.convolutional.Conv3d;
 import ai.djl.nn.core.Linear;
 import ai.djl.nn.norm.BatchNorm;
 import ai.djl.nn.norm.Dropout;
 import ai.djl.nn.pooling.Pool;
 import java.util.List;
 
-/** The networks of peers.py, with channels first, as DJL has them. Each ends in its logits. */
+/**
+ * The networks of peers.py, with channels first, as DJL has them. Each ends in its logits. There is
+ * no U-Net, since DJL's PyTorch engine has no transposed convolution.
+ */
 final class Networks {
   private Networks() {}
 
@@ -74,58 +73,6 @@ final class Networks {
         .add(Activation.reluBlock())
         .add(dropout(0.4f))
         .add(dense(10));
-  }
-
-  static Block unet3d() {
-    return level(4, level(8, twice(16)))
-        .add(Conv3d.builder().setFilters(9).setKernelShape(new Shape(5, 1, 1)).build());
-  }
-
-  /** DJL has no Conv3dTranspose; with a depth of 1 it is a 2-D one over the stacked planes. */
-  private static SequentialBlock level(int filters, Block below) {
-    Shape halving = new Shape(1, 2, 2);
-    Shape two = new Shape(2, 2);
-    Block deeper =
-        new SequentialBlock()
-            .add(Pool.maxPool3dBlock(halving, halving))
-            .add(dropout(0.2f))
-            .add(below)
-            .addSingleton(
-                x -> x.reshape(x.getShape().get(0), x.getShape().get(1), -1, x.getShape().get(4)))
-            .add(
-                Conv2dTranspose.builder()
-                    .setFilters(filters)
-                    .setKernelShape(two)
-                    .optStride(two)
-                    .build())
-            .addSingleton(
-                x ->
-                    x.reshape(
-                        x.getShape().get(0),
-                        x.getShape().get(1),
-                        -1,
-                        x.getShape().get(3),
-                        x.getShape().get(3)));
-    Block withSkip =
-        new ParallelBlock(
-            parts -> new NDList(parts.get(0).head().concat(parts.get(1).head(), 1)),
-            List.of(deeper, Blocks.identityBlock()));
-    return twice(filters).add(withSkip).add(twice(filters));
-  }
-
-  private static SequentialBlock twice(int filters) {
-    SequentialBlock net = new SequentialBlock();
-    for (int unit = 0; unit < 2; unit++) {
-      net.add(
-              Conv3d.builder()
-                  .setFilters(filters)
-                  .setKernelShape(new Shape(3, 3, 3))
-                  .optPadding(new Shape(1, 1, 1))
-                  .build())
-          .add(BatchNorm.builder().build())
-          .add(Activation.reluBlock());
-    }
-    return net;
   }
 
   private static Block dense(int units) {
