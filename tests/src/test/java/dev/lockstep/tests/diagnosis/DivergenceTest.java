@@ -8,7 +8,9 @@ import dev.lockstep.runtime.DivergedException;
 import dev.lockstep.runtime.Settings;
 import dev.lockstep.tests.gpu.standin.OnStandIn;
 import dev.lockstep.tests.gpu.standin.StandIn;
+import dev.lockstep.tests.harness.Javac;
 import dev.lockstep.tests.harness.Safetensors;
+import dev.lockstep.tests.harness.Scratch;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +81,32 @@ class DivergenceTest {
     assertThat(broken.outcome().exitCode()).isEqualTo(3);
     assertThat(broken.outcome().err()).contains("in step 5", "line 27");
     assertThat(Safetensors.read(broken.folder())).isEqualTo(Safetensors.read(sound.folder()));
+  }
+
+  @OnStandIn
+  @Test
+  void aDecayThatWouldOverflowTheWeightsIsRefused() {
+    var trainer =
+        Javac.compile(
+                """
+                @Mirrored @AdamW(learningRate = Decaying.RATE, weightDecay = 0.5)
+                abstract class Decaying {
+                  @Hyper static final double RATE = 3.9;
+                  @Input(shape = 4) Tensor x;
+                  @Dense(units = 1, activation = TANH) Tensor guess;
+                  @Label(shape = 1) Tensor y;
+                  @Loss Tensor loss = meanSquaredError(y, guess);
+                }
+                """)
+            .orFail()
+            .trainer("Decaying");
+    for (String device : List.of("cpu", "cuda")) {
+      List<Object> run =
+          List.of("--data", Fragile.data(Map.of()), "--out", Scratch.folder(), "--device", device);
+
+      assertThat(trainer.run(run, "--set", "RATE=4.1").err()).contains("step 1", "weightDecay");
+      trainer.run(run).orFail();
+    }
   }
 
   @Test

@@ -27,6 +27,8 @@ public record Finding(
     GRADIENT,
     /** All is finite, but the optimizer could overflow. */
     UPDATE,
+    /** The rate times AdamW's decay is so large that it makes the weights grow. */
+    DECAY,
     /** All is finite in float32, but would not be in float16. */
     FLOAT16
   }

@@ -16,6 +16,9 @@ import java.util.stream.Stream;
 
 /** How values flowed through a step, and which of them were not finite. */
 final class Trail {
+  /** The outline's field for the check of AdamW's decay; no user's field has a space. */
+  private static final String DECAY = "weight decay";
+
   private final List<Site> sites = new ArrayList<>();
   private final Map<Buffer, Site> contents = new HashMap<>();
   private final List<Site> tallies = new ArrayList<>();
@@ -70,6 +73,9 @@ final class Trail {
   }
 
   private static Finding describe(Site origin, Site end, Site[] causes) {
+    if (origin.field.equals(DECAY)) {
+      return new Finding(Kind.DECAY, DECAY, "", "", 0, List.of());
+    }
     String receiver = "";
     for (Site site = end; !site.equals(origin); site = causes[site.index]) {
       receiver = site.field.equals(origin.field) ? receiver : site.field;

@@ -6,9 +6,12 @@ import dev.lockstep.processor.internal.fusion.Schedule;
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Op;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,6 +24,7 @@ import java.util.stream.Stream;
 public final class OutlineWriter {
   private final StringBuilder text = new StringBuilder();
   private final Set<Node> forward;
+  private final Map<String, Integer> fieldOrder = new HashMap<>();
   private boolean updating;
 
   private OutlineWriter(Schedule training) {
@@ -28,7 +32,8 @@ public final class OutlineWriter {
         training.program().stages().get(0).effects().stream()
             .filter(effect -> effect.op() instanceof Op.Tally)
             .toList();
-    this.forward = new HashSet<>(Node.reachableFrom(tallies));
+    this.forward = new LinkedHashSet<>(Node.reachableFrom(tallies));
+    forward.forEach(node -> fieldOrder.putIfAbsent(node.field(), fieldOrder.size()));
   }
 
   public static String write(Schedule training) {
@@ -75,6 +80,7 @@ public final class OutlineWriter {
         .map(Node::field)
         .filter(field -> !field.isEmpty())
         .distinct()
+        .sorted(Comparator.comparingInt(field -> fieldOrder.getOrDefault(field, 0)))
         .collect(Collectors.joining(","));
   }
 

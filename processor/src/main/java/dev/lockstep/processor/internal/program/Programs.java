@@ -55,6 +55,8 @@ public final class Programs {
   /** Sum over the replicas, add the weights' penalties once, check, clip, and only then update. */
   private List<Stage> training() {
     List<Node> backward = new ArrayList<>(objective.tallies());
+    Update update = new Update(graph, model.optimizer(), names);
+    update.decayGuard().ifPresent(zero -> backward.add(objective.tally("stable decay", zero)));
     backward.addAll(movingGuards());
     Map<Node, Node> gradients = gradients(objective.seeds(true), true);
     Map<Node, Node> penalties = gradients(objective.seeds(false), false);
@@ -65,7 +67,6 @@ public final class Programs {
     }
     backward.addAll(gradients.values());
 
-    Update update = new Update(graph, model.optimizer(), names);
     List<Node> corrections = new ArrayList<>();
     List<Node> clips = new ArrayList<>();
     for (Node weight : gradients.keySet()) {

@@ -15,6 +15,7 @@ import dev.lockstep.processor.internal.graph.Shape;
 import dev.lockstep.processor.internal.graph.Size;
 import dev.lockstep.processor.internal.model.Optimizer;
 import java.util.List;
+import java.util.Optional;
 
 /** The optimizer, as one pass over all weights, gradients and slots, each seen as a flat tensor. */
 public final class Update {
@@ -55,6 +56,22 @@ public final class Update {
     Node decay = graph.constant(trainable.select(adamW.weightDecay(), Quantity.of(0)));
     Node share = graph.multiply(graph.stepValue(Op.StepValue.LEARNING_RATE), decay);
     return graph.subtract(weights, graph.multiply(weights, share));
+  }
+
+  /**
+   * Zero for each example, or NaN where AdamW's decay would take more than twice a weight from it.
+   * That makes weights grow until they overflow, however small their gradients are.
+   */
+  Optional<Node> decayGuard() {
+    if (!(optimizer.rule() instanceof Optimizer.AdamW adamW)) {
+      return Optional.empty();
+    }
+    Graph here = graph.at("weight decay");
+    Node rate = here.stepValue(Op.StepValue.LEARNING_RATE);
+    Node share = here.multiply(rate, here.constant(adamW.weightDecay()));
+    Node root = here.apply(SQRT, here.subtract(here.constant(2), share));
+    return Optional.of(
+        here.broadcast(here.multiply(root, here.constant(0)), Shape.batched(List.of())));
   }
 
   private Node change(Optimizer.Rule rule, Node gradient) {

@@ -4,6 +4,7 @@ import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.internal.probe.Finding;
 import dev.lockstep.kernels.internal.probe.Probe;
 import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.store.NamedArray;
 import java.util.List;
@@ -21,7 +22,7 @@ public final class Autopsy {
       return examine(setup, step, evidence.batch(), weights)
           .map(report::of)
           .orElseGet(() -> report.ofFiniteReplay(setup.placement().usesFloat16()));
-    } catch (DeviceException | OutOfMemoryError e) {
+    } catch (DeviceException | BadDataException | OutOfMemoryError e) {
       return Report.withoutReplay(step.number())
           + "\n  The step could not be replayed on the CPU: "
           + e.getMessage();

@@ -83,6 +83,7 @@ record Report(FailedStep step, int replicas, Evidence evidence) {
               + (finding.receiver().isEmpty() ? "its weights" : finding.receiver())
               + " is not finite";
       case UPDATE -> "the update of " + subject + " could overflow";
+      case DECAY -> "the weight decay would make the weights grow";
       case FLOAT16 -> subject + " overflows float16";
     };
   }
@@ -95,6 +96,7 @@ record Report(FailedStep step, int replicas, Evidence evidence) {
               ? "its slope is infinite, as is that of a root, a power or a quotient at zero"
               : "it exceeds the range of float32";
       case UPDATE -> "its gradient reaches " + size(finding.largest()) + ", at a rate of " + rate();
+      case DECAY -> "weightDecay times the rate of " + rate() + " is above 2";
       case FLOAT16 -> "it reaches " + size(finding.largest()) + ", and that format ends at 65,504";
     };
   }
@@ -131,7 +133,9 @@ record Report(FailedStep step, int replicas, Evidence evidence) {
     Optional<Outlier> weight = evidence.hugeWeight();
     Optional<Outlier> input = evidence.hugeInput(finding.rows());
     String lower = "lower the learning rate from " + rate() + ", or set clipNorm";
-    if (weight.isPresent()) {
+    if (finding.kind() == Finding.Kind.DECAY) {
+      return "lower the learning rate, or weightDecay";
+    } else if (weight.isPresent()) {
       return lower + "; " + weight.get().place() + " has grown to " + size(weight.get().value());
     } else if (PARTIAL_FUNCTIONS.contains(finding.operation())) {
       return "keep its argument away from zero and in range, as with clip(1e-7, 1e7) or"
