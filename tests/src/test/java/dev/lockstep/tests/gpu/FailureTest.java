@@ -101,7 +101,7 @@ class FailureTest {
   void divergenceIsReportedAtTheSameStepAsOnTheCpu(int devices, String precision) {
     StandIn.configure("devices=" + devices);
 
-    Outcome cpu = Small.train("--set", "RATE=1e30", "--device=cpu");
+    Outcome cpu = Small.train("--set", "RATE=1e30", "--device=cpu", "--replicas", devices);
     Outcome gpu = Small.train("--set", "RATE=1e30", "--precision", precision);
 
     assertThat(gpu.exitCode()).isEqualTo(3);

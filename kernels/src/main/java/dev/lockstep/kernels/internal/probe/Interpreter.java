@@ -13,6 +13,7 @@ final class Interpreter {
   private static final String LITERAL = "LITERAL ";
 
   /** {@code work} fills the lane with so many values, or sends them where they belong. */
+  @SuppressWarnings("ArrayRecordComponent") // A lane is shared on purpose, and never compared.
   private record Line(Term term, Site site, float[] lane, IntConsumer work) {}
 
   private final ProbingDevice device;

@@ -3,8 +3,6 @@ package dev.lockstep.runtime.internal.divergence;
 import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.internal.probe.Finding;
 import dev.lockstep.kernels.internal.probe.Probe;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
-import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.store.NamedArray;
 import java.util.List;
@@ -22,7 +20,8 @@ public final class Autopsy {
       return examine(setup, step, evidence.batch(), weights)
           .map(report::of)
           .orElseGet(() -> report.ofFiniteReplay(setup.placement().usesFloat16()));
-    } catch (DeviceException | BadDataException | OutOfMemoryError e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // Whatever stops the replay, the divergence is what the user has to hear of.
       return Report.withoutReplay(step.number())
           + "\n  The step could not be replayed on the CPU: "
           + e.getMessage();
