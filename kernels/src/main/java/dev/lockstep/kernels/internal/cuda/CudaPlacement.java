@@ -1,9 +1,11 @@
 package dev.lockstep.kernels.internal.cuda;
 
 import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.cuda.driver.Context;
 import dev.lockstep.kernels.internal.cuda.driver.Format;
 import dev.lockstep.kernels.internal.cuda.machine.Card;
 import dev.lockstep.kernels.internal.cuda.machine.Survey;
+import dev.lockstep.kernels.internal.cuda.script.Census;
 import dev.lockstep.kernels.internal.cuda.script.Station;
 import dev.lockstep.kernels.internal.replicas.DeviceException;
 import dev.lockstep.kernels.internal.replicas.Placement;
@@ -98,18 +100,31 @@ public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, Lis
             narrow == Format.FLOAT32 ? "" : " in mixed " + narrow.name().toLowerCase(Locale.ROOT));
   }
 
-  /**
-   * GPUs of different kinds all get the weakest one's grids, so that they all round their updates
-   * alike.
-   */
   @Override
   public Replicas open(Layout.Plan plan, long seed) {
+    return CudaReplicas.open(settings(plan), seed, cards, linked);
+  }
+
+  /** What a training step would put in line on each GPU. It opens the first for a moment. */
+  public Census census(Layout.Plan plan) {
+    Station.Settings settings = settings(plan);
+    Station.Images images = Station.Images.compile(settings, cards.get(0).capability());
+    try (Context context = new Context()) {
+      context.open(cards.get(0).ordinal());
+      try {
+        return Census.of(new Station(context, settings, images), linked);
+      } finally {
+        context.settle();
+      }
+    }
+  }
+
+  /** GPUs of different kinds get the weakest one's grids, so that all round their updates alike. */
+  private Station.Settings settings(Layout.Plan plan) {
     int multiprocessors = cards.stream().mapToInt(Card::multiprocessors).min().orElseThrow();
     long memory = cards.stream().mapToLong(Card::memory).min().orElseThrow();
     long spare = memory - plan.layout().bytes();
-    Station.Settings settings =
-        new Station.Settings(
-            plan, narrow, multiprocessors * BLOCKS_PER_MULTIPROCESSOR, spare / WORKSPACE_DIVISOR);
-    return CudaReplicas.open(settings, seed, cards, linked);
+    return new Station.Settings(
+        plan, narrow, multiprocessors * BLOCKS_PER_MULTIPROCESSOR, spare / WORKSPACE_DIVISOR);
   }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.kernels.internal.devices;
 
+import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.internal.cuda.CudaPlacement;
 import dev.lockstep.kernels.internal.cuda.driver.Format;
 import dev.lockstep.kernels.internal.cuda.machine.Installation;
@@ -10,6 +11,7 @@ import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Request;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** What this machine has to train on, in lines for {@code doctor}. */
 public final class Inventory {
@@ -52,6 +54,13 @@ public final class Inventory {
   /** Whether opening these replicas holds NCCL's all-reduce to a known answer. */
   public static boolean testsLink(Placement placement) {
     return placement instanceof CudaPlacement gpus && gpus.linked();
+  }
+
+  /** What a training step puts in line, if it is on GPUs. */
+  public static Optional<String> census(Placement placement, Layout.Plan plan) {
+    return placement instanceof CudaPlacement gpus
+        ? Optional.of("A step on each GPU: " + gpus.census(plan) + ".")
+        : Optional.empty();
   }
 
   public static boolean mixesPrecision(Placement placement) {

@@ -11,9 +11,13 @@ import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(name = "doctor", description = "List the devices and libraries, and check the kernels.")
 final class Doctor extends SizedAction {
+  @Option(names = "--no-checks", description = "List and count, but run no kernel.")
+  boolean noChecks;
+
   @Override
   void run(Program program) {
     PrintStream out = program.out();
@@ -22,6 +26,10 @@ final class Doctor extends SizedAction {
       Setup setup = session.setup();
       out.println("Training would run on " + setup.placement().description() + ".");
       setup.placement().notices().forEach(program.display()::warn);
+      Inventory.census(setup.placement(), setup.plan()).ifPresent(out::println);
+      if (noChecks) {
+        return;
+      }
       if (!check(setup, out)) {
         throw new DeviceException(
             "some results differ from one CPU replica's; do not train here, and please report this output");

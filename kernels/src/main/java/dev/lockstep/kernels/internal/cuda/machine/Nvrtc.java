@@ -36,8 +36,14 @@ public final class Nvrtc {
 
   /** The cubin, from the cache if it has been compiled before. */
   public static byte[] cubin(Source source, int capability, Format narrow) {
+    // A value that kernels compute twice, such as a maximum's operand, must have the same bits both
+    // times, which a compiler that fuses some of its multiplications with additions would not give.
     List<String> options =
-        List.of("--gpu-architecture=sm_" + capability, "--std=c++17", "-DNARROW_FORMAT=" + narrow);
+        List.of(
+            "--gpu-architecture=sm_" + capability,
+            "--std=c++17",
+            "--fmad=false",
+            "-DNARROW_FORMAT=" + narrow);
     int[] major = new int[1];
     int[] minor = new int[1];
     check(nvrtcVersion(major, minor), "tell its version");

@@ -7,6 +7,11 @@ import java.util.stream.LongStream;
 interface Argument {
   long[] words();
 
+  /** The size of the tensors in it. */
+  default long bytes() {
+    return 0;
+  }
+
   static Argument of(long... words) {
     return () -> words;
   }
@@ -17,6 +22,20 @@ interface Argument {
 
   /** A struct of this and then {@code next}. */
   default Argument and(Argument next) {
-    return () -> LongStream.concat(LongStream.of(words()), LongStream.of(next.words())).toArray();
+    return new Joined(this, next);
+  }
+
+  /** Two fields of a struct. */
+  record Joined(Argument first, Argument second) implements Argument {
+    @Override
+    public long[] words() {
+      return LongStream.concat(LongStream.of(first.words()), LongStream.of(second.words()))
+          .toArray();
+    }
+
+    @Override
+    public long bytes() {
+      return first.bytes() + second.bytes();
+    }
   }
 }

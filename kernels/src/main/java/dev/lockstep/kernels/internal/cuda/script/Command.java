@@ -8,8 +8,9 @@ sealed interface Command {
    * Puts work in line on the compute queue.
    *
    * @param isLazy whether it calls a library that sets itself up when it first meets a shape
+   * @param bytes the size of its tensors
    */
-  record Work(Runnable enqueue, boolean isLazy) implements Command {}
+  record Work(Runnable enqueue, boolean isLazy, long bytes) implements Command {}
 
   /** Starts a sum over the replicas, beside the work that follows. */
   record AllReduce(Collective.Type type, long address, long count) implements Command {}

@@ -84,6 +84,7 @@ final class Convolutions {
             .toList();
     Region workspace = script.station.scratch.take(convolution.workspace());
     script.call(
+        tensors,
         () ->
             convolution.run(
                 tensors.get(0).address(),

@@ -26,11 +26,11 @@ final class FusedLaunch implements Launch {
   private final List<Function<Plan, Argument>> arguments = new ArrayList<>();
   private final List<Buffer> reads = new ArrayList<>();
   private final List<Buffer> writes = new ArrayList<>();
-  private boolean sumsColumns;
+  private final List<Buffer> sums = new ArrayList<>();
   private boolean scores;
 
-  /** Where the kernel runs, and what has to follow it. */
-  private record Plan(Script script, Blocks blocks, List<Runnable> finishes) {}
+  /** Where the kernel runs, and the sums whose parts have to be added up after it. */
+  private record Plan(Script script, Blocks blocks, List<Reductions.Pair> sums) {}
 
   FusedLaunch(
       String name,
@@ -78,7 +78,7 @@ final class FusedLaunch implements Launch {
   @Override
   public Launch sum(Buffer result) {
     writes.add(result);
-    sumsColumns |= result.elements() > 1;
+    sums.add(result);
     return with(plan -> parts(plan, plan.script().tensor(result)));
   }
 
@@ -99,10 +99,14 @@ final class FusedLaunch implements Launch {
     recorder.accept(new Operation(kind, reads, writes, this::write));
   }
 
-  /** A kernel without rows still runs, to leave zeros in its sums. */
+  /** Without rows there is nothing to launch, and every sum is zero. */
   private void write(Script script) {
+    if (rows == 0) {
+      sums.forEach(sum -> script.clear(script.tensor(sum)));
+      return;
+    }
     long count = rows * width;
-    boolean folded = split == Split.ANYWHERE && !sumsColumns;
+    boolean folded = split == Split.ANYWHERE && sums.stream().allMatch(sum -> sum.elements() == 1);
     long gridRows = folded ? (count + QUAD - 1) / QUAD : rows;
     long gridWidth = folded ? QUAD : width;
     Plan plan =
@@ -113,7 +117,7 @@ final class FusedLaunch implements Launch {
             .and(Argument.flag(isUpdate)));
     arguments.forEach(argument -> all.add(argument.apply(plan)));
     script.launch(script.station.fused.entry(name), plan.blocks(), all);
-    plan.finishes().forEach(Runnable::run);
+    Reductions.sumParts(script, plan.sums());
   }
 
   /** A thread may have several cells of a row only in a block that is one row high. */
@@ -131,16 +135,11 @@ final class FusedLaunch implements Launch {
     Script script = plan.script();
     boolean isTotal = result.count() == 1;
     long count = (long) plan.blocks().down() * (isTotal ? plan.blocks().across() : 1);
-    if (rows == 0) {
-      plan.finishes().add(() -> script.clear(result));
-    }
     if (count == 1) {
       return result.and(Argument.flag(isTotal));
     }
     Tensor parts = script.temporary(count * result.count(), Format.FLOAT32);
-    if (rows > 0) {
-      plan.finishes().add(() -> Reductions.sumParts(script, count, parts, result));
-    }
+    plan.sums().add(new Reductions.Pair(parts, result));
     return parts.and(Argument.flag(isTotal));
   }
 }

@@ -5,6 +5,7 @@ import dev.lockstep.kernels.Product;
 import dev.lockstep.kernels.internal.cuda.libraries.Blas.Matrix;
 import dev.lockstep.kernels.internal.cuda.libraries.Direction;
 import dev.lockstep.kernels.internal.replicas.DeviceException;
+import java.util.List;
 
 /** The three products of a dense layer. */
 record Products(Script script, Product product) {
@@ -21,6 +22,7 @@ record Products(Script script, Product product) {
     Tensor a = narrowed(first);
     Tensor b = narrowed(second);
     script.call(
+        List.of(a, b, c),
         () ->
             script.station.blas.multiply(
                 direction == Direction.TO_KERNEL ? inputs : rows,

@@ -8,7 +8,6 @@ import dev.lockstep.kernels.Product;
 import dev.lockstep.kernels.Step;
 import dev.lockstep.kernels.Tile;
 import dev.lockstep.kernels.Window;
-import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.cuda.libraries.Direction;
 import dev.lockstep.kernels.internal.cuda.script.Operation.Kind;
 import dev.lockstep.kernels.internal.replicas.Timeline;
@@ -22,6 +21,7 @@ final class Recorder implements Gpu {
   private final boolean scalesLoss;
   private final List<Operation> operations = new ArrayList<>();
   private final Exchange exchange = new Exchange();
+  private final Statistics statistics = new Statistics();
 
   /** How many operations there were when the gradients were last inspected. */
   private int inspected = -1;
@@ -31,6 +31,11 @@ final class Recorder implements Gpu {
   Recorder(int rows, boolean scalesLoss) {
     this.rows = rows;
     this.scalesLoss = scalesLoss;
+  }
+
+  static List<Operation> of(Station station, Pass pass, int rows) {
+    return new Recorder(rows, station.ledger().scales())
+        .record(station.settings.plan().step(), pass);
   }
 
   List<Operation> record(Step step, Pass pass) {
@@ -234,17 +239,7 @@ final class Recorder implements Gpu {
 
   @Override
   public void allReduce(Buffer input, Buffer output) {
-    note(
-        input,
-        output,
-        script -> {
-          if (input.offset() != output.offset()) {
-            script.convert(script.tensor(input), script.tensor(output));
-          }
-          long address = script.station.address(output);
-          script.allReduce(Collective.Type.FLOAT, address, output.elements());
-          script.join();
-        });
+    note(input, output, statistics.allReduce(input, output, operations));
   }
 
   @Override

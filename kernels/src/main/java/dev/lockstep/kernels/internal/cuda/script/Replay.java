@@ -19,8 +19,7 @@ public final class Replay implements AutoCloseable {
 
   /** Allocates and loads, so no replica may have a sum under way. It changes no weight. */
   public void prepare(Station station, Pass pass, int rows, @Nullable Link link) {
-    List<Operation> operations =
-        new Recorder(rows, station.ledger().scales()).record(station.settings.plan().step(), pass);
+    List<Operation> operations = Recorder.of(station, pass, rows);
     List<Buffer> outputs = pass == Pass.PREDICT ? station.layout().outputs() : List.of();
     Script script =
         new Script(station, rows, Narrowing.of(operations, outputs), link != null, resources);

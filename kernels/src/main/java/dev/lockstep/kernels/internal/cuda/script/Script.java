@@ -101,6 +101,7 @@ final class Script {
 
   void launch(Cubin.Entry kernel, Blocks blocks, List<Argument> arguments) {
     enqueue(
+        arguments,
         () ->
             kernel.launch(
                 station.compute(), blocks, arguments.stream().map(Argument::words).toList()));
@@ -112,16 +113,17 @@ final class Script {
 
   /** Zeroes a float32 tensor. */
   void clear(Tensor tensor) {
-    enqueue(() -> station.compute().fill(tensor.address(), 0, tensor.count()));
+    enqueue(List.of(tensor), () -> station.compute().fill(tensor.address(), 0, tensor.count()));
   }
 
-  private void enqueue(Runnable work) {
-    commands.add(new Command.Work(work, false));
+  private void enqueue(List<Argument> arguments, Runnable work) {
+    commands.add(
+        new Command.Work(work, false, arguments.stream().mapToLong(Argument::bytes).sum()));
   }
 
   /** A call of cuBLAS or cuDNN. It is also run once on arbitrary data, so it changes no state. */
-  void call(Runnable work) {
-    commands.add(new Command.Work(work, true));
+  void call(List<Tensor> tensors, Runnable work) {
+    commands.add(new Command.Work(work, true, tensors.stream().mapToLong(Tensor::bytes).sum()));
   }
 
   void allReduce(Collective.Type type, long address, long count) {

@@ -11,6 +11,11 @@ record Tensor(Region region, long count, Format format) implements Argument {
   }
 
   @Override
+  public long bytes() {
+    return count * format.bytes();
+  }
+
+  @Override
   public long[] words() {
     return new long[] {address(), format == Format.FLOAT32 ? 0 : 1};
   }

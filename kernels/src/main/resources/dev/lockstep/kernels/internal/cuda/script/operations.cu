@@ -57,8 +57,14 @@ struct Span {
   Index outer, repeat, inner, parts;
 };
 
+// Tensors of one shape, one for each y of the grid.
+struct Pairs {
+  struct { Tensor from, to; } at[4];
+};
+
 template <class Reduction>
-DEVICE void reduce(Tensor from, Tensor to, Span span) {
+DEVICE void reduce(const Pairs& pairs, Span span) {
+  Tensor from = pairs.at[blockIdx.y].from, to = pairs.at[blockIdx.y].to;
   Index strips = (span.inner + 4 * blockDim.x - 1) / (4 * blockDim.x);
   for (Index task = blockIdx.x; task < span.outer * span.parts * strips; task += gridDim.x) {
     Index result = task / strips, column = (task % strips * blockDim.x + threadIdx.x) * 4;
@@ -76,8 +82,8 @@ DEVICE void reduce(Tensor from, Tensor to, Span span) {
   }
 }
 
-KERNEL reduce_sum(Tensor from, Tensor to, Span span) { reduce<Add>(from, to, span); }
-KERNEL reduce_max(Tensor from, Tensor to, Span span) { reduce<Max>(from, to, span); }
+KERNEL reduce_sum(Pairs pairs, Span span) { reduce<Add>(pairs, span); }
+KERNEL reduce_max(Pairs pairs, Span span) { reduce<Max>(pairs, span); }
 
 // Pools over three axes. Gradients are gathered, not scattered, so their sums have a fixed order.
 
