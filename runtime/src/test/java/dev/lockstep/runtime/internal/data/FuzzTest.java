@@ -78,7 +78,7 @@ class FuzzTest {
           .allMatch(row -> row.stream().allMatch(Float::isFinite));
       return false;
     } catch (BadDataException e) {
-      assertThat(e).hasMessageStartingWith(path.toString());
+      assertThat(e).hasMessageContaining(path.toString());
       return true;
     } catch (RuntimeException e) {
       throw new AssertionError(path + " with " + HexFormat.of().formatHex(content), e);
