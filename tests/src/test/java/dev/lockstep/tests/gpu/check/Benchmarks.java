@@ -23,7 +23,8 @@ final class Benchmarks {
       List.of(
           new Workload("topk-mlp", "TopkMlp", List.of("--set=FEATURES=1024", "--set=CLASSES=100")),
           new Workload("residue-conv1d", "ResidueConv1d", List.of()),
-          new Workload("fashion-cnn", "FashionCnn", List.of()));
+          new Workload("fashion-cnn", "FashionCnn", List.of()),
+          new Workload("unet3d", "Unet3d", List.of()));
 
   private final Compilation samples =
       new Javac()
