@@ -58,11 +58,17 @@ def network(name, side):
         side = 224
     else:
         net = torchvision.models.get_model(name)
-    for norm in net.eval().modules():
-        if isinstance(norm, torch.nn.BatchNorm2d):
-            torch.nn.init.uniform_(norm.weight, 0.5, 1)
-            torch.nn.init.normal_(norm.bias, std=0.3)
-            norm.train().momentum = 1
+    for layer in net.eval().modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            torch.nn.init.uniform_(layer.weight, 0.5, 1)
+            torch.nn.init.normal_(layer.bias, std=0.3)
+            layer.train().momentum = 1
+        elif isinstance(layer, torch.nn.Linear):
+            torch.nn.init.kaiming_normal_(layer.weight, nonlinearity="linear")
+        elif isinstance(layer, torch.nn.Conv2d) and layer.bias is None:
+            # ONNX Script 0.5.6 names the bias that it adds after the convolution's input, and so
+            # writes a wrong file where two share theirs, as in ResNet.
+            layer.bias = torch.nn.Parameter(torch.zeros(layer.out_channels))
     images = torch.rand(ROWS, 3, side, side) * torch.rand(ROWS, 3, 1, 1)
     with torch.no_grad():
         net(images)

@@ -45,7 +45,7 @@ class NvidiaCompilersTest {
   @BeforeAll
   static void compileSamples() throws IOException {
     List<String> sources = Checkout.sources("samples");
-    Path data = Checkout.path("samples/digits/src/main/resources");
+    Path[] data = Checkout.sampleResources();
     samples = new Javac().against(data).run(sources).orFail().classes();
     try (var files = Files.walk(samples)) {
       generated =

@@ -44,4 +44,11 @@ public final class Checkout {
       throw new UncheckedIOException(e);
     }
   }
+
+  /** The folders that the samples' {@code classpath:} names are in. */
+  public static Path[] sampleResources() {
+    return new Path[] {
+      path("samples/digits/src/main/resources"), path("samples/image-folder/src/main/resources")
+    };
+  }
 }

@@ -2,9 +2,13 @@ package dev.lockstep.tests.onnx;
 
 import static dev.lockstep.tests.onnx.Network.INPUT;
 
+import dev.lockstep.tests.harness.Floats;
+import dev.lockstep.tests.harness.Numpy;
+import dev.lockstep.tests.harness.Scratch;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 
 /** One block of each well-known family. All take three channels of 12 by 10. */
 final class Backbones {
@@ -96,5 +100,14 @@ final class Backbones {
   static String pretrained(Object file, String until) {
     return "@Pretrained(value = \"%s\", until = \"%s\")"
         .formatted(file.toString().replace('\\', '/'), until);
+  }
+
+  /** The brightest channel is the class. */
+  static Path data() {
+    Random random = new Random(1);
+    Floats x =
+        Floats.of(i -> random.nextDouble(0.5) + (i % 3 == i / 360 % 3 ? 0.5 : 0), 16, 12, 10, 3);
+    return Numpy.writeNpz(
+        Scratch.folder().resolve("data.npz"), Map.of("x", x, "y", Floats.of(i -> i % 3, 16)));
   }
 }

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,6 +75,28 @@ class ExportTest {
       }
       """;
 
+  private static final String LAYERS =
+      """
+      @Mirrored @Sgd
+      abstract class Layers {
+        @Hyper static final int STRIDE = 2;
+        @Input(shape = {3, 4}) Tensor tokens;
+        @Output @Embedding(vocabulary = 7, units = 4) Tensor image;
+        @RandomFlip Tensor flipped;
+        @RandomRotation(0.2) Tensor turned;
+        @Output @DepthwiseConv2D(kernel = 3, strides = STRIDE, padding = SAME, multiplier = 2) Tensor depth;
+        @Output @Conv2DTranspose(filters = 3, kernel = {3, 1}, strides = STRIDE) Tensor valid;
+        @Output @LayerNorm Tensor norm;
+        @Output @Conv2DTranspose(filters = 2, kernel = {4, 3}, strides = STRIDE, padding = SAME) Tensor same;
+        @Output @UpSample(size = {2, 3}) Tensor larger;
+        @Reshape({2, 3, -1, 2}) Tensor volume;
+        @Output @Conv3D(filters = 2, kernel = 2, dilation = {1, 2, 2}, padding = SAME) Tensor cells;
+        @Output @Conv3DTranspose(filters = 1, kernel = 2, strides = {1, 2, 2}) Tensor grown;
+        @Output @MaxPool(size = 3, strides = 2, padding = SAME) Tensor pooled;
+        @Loss Tensor loss = pooled.square().mean();
+      }
+      """;
+
   private static Compilation models;
 
   private final Path folder = Scratch.folder();
@@ -81,7 +104,7 @@ class ExportTest {
 
   @BeforeAll
   static void compile() {
-    models = new Javac().options("-encoding", "UTF-8").run(EXPRESSIONS, SIZED).orFail();
+    models = new Javac().options("-encoding", "UTF-8").run(EXPRESSIONS, SIZED, LAYERS).orFail();
   }
 
   @ParameterizedTest(name = "{0}")
@@ -123,6 +146,17 @@ class ExportTest {
 
       assertThat(call.inputs().get("größe").shape()).containsExactly(3, features, 1);
       assertThat(call.modelJson()).contains("GAIN", "5.5");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1", "2", "3"})
+  void embeddingsAndWindowsOfEveryKind(int stride) {
+    try (Trainer<?> trainer =
+        models.trainer("Layers").open(Settings.defaults().set("STRIDE", stride))) {
+      trainer.export(file);
+
+      assertReproduces(trainer, file, (name, shape) -> Floats.indices(new Random(1), 7, 2, 3, 4));
     }
   }
 

@@ -45,6 +45,19 @@ final class Network {
     return name;
   }
 
+  /** A node as PyTorch's newer exporter writes it, which has its modules in its metadata. */
+  String scoped(String operator, String scopes, String... inputs) {
+    String name = "node_" + count++;
+    Proto entry = Onnx.entry("pkg.torch.onnx.name_scopes", scopes);
+    graph.message(Onnx.GRAPH_NODE, Onnx.node(operator, List.of(inputs), name).message(9, entry));
+    return name;
+  }
+
+  String ones(String name, Integer... shape) {
+    graph.message(Onnx.GRAPH_INITIALIZER, Onnx.floats(name, List.of(shape), i -> 1));
+    return name;
+  }
+
   /** A square convolution with a bias, padded as PyTorch's are. */
   String conv(String x, int channels, int filters, int kernel, int stride, int groups) {
     int pad = kernel / 2;

@@ -1,6 +1,7 @@
 package dev.lockstep.tests.onnx;
 
 import static dev.lockstep.tests.harness.Closeness.assertClose;
+import static dev.lockstep.tests.onnx.Backbones.data;
 import static dev.lockstep.tests.onnx.Backbones.model;
 import static dev.lockstep.tests.onnx.Backbones.pretrained;
 import static dev.lockstep.tests.onnx.OnnxRuntime.TOLERANCE;
@@ -13,7 +14,6 @@ import dev.lockstep.tests.harness.Compilation;
 import dev.lockstep.tests.harness.Floats;
 import dev.lockstep.tests.harness.History;
 import dev.lockstep.tests.harness.Javac;
-import dev.lockstep.tests.harness.Numpy;
 import dev.lockstep.tests.harness.Safetensors;
 import dev.lockstep.tests.harness.Scratch;
 import java.io.IOException;
@@ -24,7 +24,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeAll;
@@ -120,6 +119,25 @@ class PretrainedTest {
     assertThat(models.generatedSource("FixedReplica"))
         .contains("layout.field(\"backbone\", \"Pretrained\", 2, 2, 6)");
     assertThat(initial("Optional")).hasSize(initial("ResNet").size() - 2);
+  }
+
+  @Test
+  void aModuleEndsInItsLastNodeAlsoWhereThatLostItsScopes() {
+    Network n = new Network(3, 12, 10);
+    String x = n.scoped("Conv", "", Network.INPUT, n.ones("body.1.0.weight", 2, 3, 1, 1));
+    x = n.scoped("Relu", "['', 'body', 'body.1', 'body.1.1', 'relu']", x);
+    x = n.scoped("Conv", "", x, n.ones("body.1.2.weight", 4, 2, 1, 1));
+    x = n.scoped("Conv", "", x, n.ones("body.10.weight", 5, 4, 1, 1));
+    Path file = n.write(x);
+
+    Compilation cuts =
+        Javac.compile(
+                model("Outer", pretrained(file, "body.1")),
+                model("Inner", pretrained(file, "body.1.1")))
+            .orFail();
+
+    assertThat(cuts.generatedSource("OuterReplica")).contains("\"Pretrained\", 12, 10, 4)");
+    assertThat(cuts.generatedSource("InnerReplica")).contains("\"Pretrained\", 12, 10, 2)");
   }
 
   @Test
@@ -226,14 +244,5 @@ class PretrainedTest {
     Path run = Scratch.folder().resolve("run");
     models.trainer(model).run("train", "--data", data(), "--out", run, List.of(options)).orFail();
     return run;
-  }
-
-  /** The brightest channel is the class. */
-  static Path data() {
-    Random random = new Random(1);
-    Floats x =
-        Floats.of(i -> random.nextDouble(0.5) + (i % 3 == i / 360 % 3 ? 0.5 : 0), 16, 12, 10, 3);
-    return Numpy.writeNpz(
-        Scratch.folder().resolve("data.npz"), Map.of("x", x, "y", Floats.of(i -> i % 3, 16)));
   }
 }

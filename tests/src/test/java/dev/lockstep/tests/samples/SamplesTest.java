@@ -9,8 +9,10 @@ import dev.lockstep.tests.harness.History;
 import dev.lockstep.tests.harness.Javac;
 import dev.lockstep.tests.harness.Outcome;
 import dev.lockstep.tests.harness.Scratch;
+import dev.lockstep.tests.onnx.OnnxRuntime;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -30,14 +32,17 @@ class SamplesTest {
   static void compile() {
     Path blocks = new Javac().run(Checkout.sources("samples/protein-blocks")).orFail().jar();
     List<String> sources =
-        Stream.of("digits", "fashion-cnn", "topk-mlp", "residue-conv1d", "protein-vae", "unet3d")
+        Stream.of(
+                "digits",
+                "fashion-cnn",
+                "topk-mlp",
+                "residue-conv1d",
+                "protein-vae",
+                "unet3d",
+                "image-folder")
             .flatMap(sample -> Checkout.sources("samples/" + sample).stream())
             .toList();
-    samples =
-        new Javac()
-            .against(blocks, Checkout.path("samples/digits/src/main/resources"))
-            .run(sources)
-            .orFail();
+    samples = new Javac().against(blocks).against(Checkout.sampleResources()).run(sources).orFail();
   }
 
   /** The counts are those that Keras and PyTorch print in {@code bench/peers.py}. */
@@ -125,8 +130,32 @@ class SamplesTest {
     assertThat(history.last("recall")).isGreaterThan(0.8);
   }
 
+  @Test
+  void digitsLearnsItsBundledData() {
+    History history =
+        train("Digits", Checkout.path("samples/digits/src/main/resources/digits.csv"));
+
+    assertThat(history.last("accuracy")).isGreaterThan(0.95);
+  }
+
+  @Test
+  void imageFolderLearnsAHeadForItsFrozenBackbone() {
+    samples.call("PhotoData", "write", folder, 200);
+    String validation = "--validation=" + folder.resolve("validation");
+
+    History history =
+        train("ImageFolder", folder.resolve("train"), validation, "--steps-per-epoch=8");
+
+    // Guessing scores 0.25.
+    assertThat(history.last("val_accuracy")).isGreaterThan(0.85);
+  }
+
+  /** Also holds the trained model's export to its own predictions. */
   private History train(String model, Path data, String... options) {
     samples.trainer(model).run("train", "--data", data, "--out", run, List.of(options)).orFail();
+    double brightest =
+        Map.of("Digits", 16, "FashionCnn", 255, "ImageFolder", 255).getOrDefault(model, 1);
+    OnnxRuntime.assertReproduces(samples.trainer(model), run, OnnxRuntime.uniform(5, brightest));
     return History.read(run);
   }
 }

@@ -34,6 +34,8 @@ record Operation(
   static final int ATTRIBUTE_REALS = 7;
   static final int ATTRIBUTE_INTEGERS = 8;
 
+  private static final String KERNEL = ".weight";
+
   /** PyTorch lists a node's modules from the outside in, and then the node itself. */
   private static final Pattern INNERMOST = Pattern.compile("'([^']*)', '[^']*']$");
 
@@ -48,8 +50,12 @@ record Operation(
     Matcher scopes =
         INNERMOST.matcher(node.entries(METADATA).getOrDefault("pkg.torch.onnx.name_scopes", ""));
     String module = scopes.find() ? scopes.group(1) : moduleIn(name);
-    return new Operation(
-        prefix + node.text(TYPE), name, module, node.texts(INPUT), outputs, attributes);
+    List<String> inputs = node.texts(INPUT);
+    if (module.isEmpty() && inputs.size() > 1 && inputs.get(1).endsWith(KERNEL)) {
+      // A convolution that PyTorch has merged with its batch norm keeps only its kernel's name.
+      module = inputs.get(1).substring(0, inputs.get(1).length() - KERNEL.length());
+    }
+    return new Operation(prefix + node.text(TYPE), name, module, inputs, outputs, attributes);
   }
 
   /** {@code /layer4/layer4.1/conv1/Conv} belongs to {@code layer4.1.conv1}. */

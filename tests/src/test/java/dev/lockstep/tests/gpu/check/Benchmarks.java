@@ -27,10 +27,7 @@ final class Benchmarks {
           new Workload("unet3d", "Unet3d", List.of()));
 
   private final Compilation samples =
-      new Javac()
-          .against(Checkout.path("samples/digits/src/main/resources"))
-          .run(Checkout.sources("samples"))
-          .orFail();
+      new Javac().against(Checkout.sampleResources()).run(Checkout.sources("samples")).orFail();
   private final boolean emulated;
 
   /** A rehearsal takes the same route, with tiny batches and PyTorch on the CPU. */

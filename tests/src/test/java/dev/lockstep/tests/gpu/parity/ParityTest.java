@@ -74,7 +74,8 @@ class ParityTest {
   }
 
   static Stream<String> samples() {
-    return modelsIn("samples");
+    // Backbone only makes a file, which ImageFolder then trains.
+    return modelsIn("samples").filter(name -> !name.equals("Backbone"));
   }
 
   /** Read from the sources, so that a model with no experiment fails. */

@@ -34,7 +34,17 @@ public final class SmallSamples {
     samples.call("ResidueData", "write", residues, 20);
     Path sequences = folder.resolve("sequences.npy");
     samples.call("ProteinData", "write", sequences, 30, 5);
+    Path photos = folder.resolve("photos/train");
+    samples.call("PhotoData", "write", photos.getParent(), 15);
     return List.of(
+        of(
+            samples,
+            "ImageFolder",
+            photos,
+            "--batch=7",
+            "--set=SIDE=10",
+            "--set=FROZEN=false",
+            "--set=RATE=1e-4"),
         of(samples, "Digits", digits, "--batch=14"),
         of(samples, "FashionCnn", stripes, "--batch=6"),
         of(samples, "TopkMlp", rows, "--batch=18"),
@@ -70,7 +80,7 @@ public final class SmallSamples {
     static final List<Experiment> ALL =
         define(
             new Javac()
-                .against(Checkout.path("samples/digits/src/main/resources"))
+                .against(Checkout.sampleResources())
                 .run(Checkout.sources("samples").stream().map(SmallSamples::narrowed).toList())
                 .orFail());
   }

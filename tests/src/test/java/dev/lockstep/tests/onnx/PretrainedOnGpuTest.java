@@ -1,0 +1,48 @@
+package dev.lockstep.tests.onnx;
+
+import static dev.lockstep.tests.harness.Closeness.assertClose;
+import static dev.lockstep.tests.onnx.Backbones.model;
+import static dev.lockstep.tests.onnx.Backbones.pretrained;
+
+import dev.lockstep.tests.gpu.standin.OnStandIn;
+import dev.lockstep.tests.gpu.standin.StandIn;
+import dev.lockstep.tests.harness.GeneratedTrainer;
+import dev.lockstep.tests.harness.History;
+import dev.lockstep.tests.harness.Javac;
+import dev.lockstep.tests.harness.Safetensors;
+import dev.lockstep.tests.harness.Scratch;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Fine-tuning on the CUDA back end gives the CPU's losses and weights. */
+@OnStandIn
+class PretrainedOnGpuTest {
+  @Test
+  void groupsAndGates() {
+    check(Backbones.mobileNet());
+  }
+
+  @Test
+  void featuresInChannelsFirstOrder() {
+    check(Backbones.vgg());
+  }
+
+  private static void check(Path file) {
+    StandIn.configure("devices=2");
+    String source = model("Net", pretrained(file, "")).replace("@Adam", "@Sgd");
+    GeneratedTrainer trainer = Javac.compile(source).orFail().trainer("Net");
+
+    Path cpu = train(trainer, "cpu");
+    Path gpu = train(trainer, "cuda");
+
+    assertClose("loss", History.read(gpu).column("loss"), History.read(cpu).column("loss"), 1e-4);
+    assertClose(Safetensors.read(gpu), Safetensors.read(cpu), 1e-4);
+  }
+
+  private static Path train(GeneratedTrainer trainer, String device) {
+    Path run = Scratch.folder().resolve("run");
+    Path data = Backbones.data();
+    trainer.run("train", "--data", data, "--out", run, "--epochs=2", "--device", device).orFail();
+    return run;
+  }
+}
