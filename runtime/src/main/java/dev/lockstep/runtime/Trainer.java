@@ -150,6 +150,14 @@ public abstract class Trainer<M> implements AutoCloseable {
     return use(() -> session.predict(inputs));
   }
 
+  /** The only output, given the only input; this allocates nothing else. */
+  protected final float[] output(float[] input) {
+    synchronized (lock) {
+      requireOpen();
+      return session.predict(input);
+    }
+  }
+
   private List<Scores<M>> runFit(Supplier<Origin> data, @Nullable Dataset validation) {
     refuseDuringFit("fit");
     return use(
@@ -189,11 +197,15 @@ public abstract class Trainer<M> implements AutoCloseable {
         });
   }
 
+  private void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException(getClass().getSimpleName() + " is closed");
+    }
+  }
+
   private <T> T use(Supplier<T> work) {
     synchronized (lock) {
-      if (closed) {
-        throw new IllegalStateException(getClass().getSimpleName() + " is closed");
-      }
+      requireOpen();
       try {
         return work.get();
       } catch (BadDataException e) {

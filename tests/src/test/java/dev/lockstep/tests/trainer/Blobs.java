@@ -51,6 +51,19 @@ final class Blobs implements Dataset {
           return ((BlobNetTrainer) trainer).predict(points);
         }
 
+        static long bytesOfPredicting(Object trainer, float[] points) {
+          var threads =
+              (com.sun.management.ThreadMXBean)
+                  java.lang.management.ManagementFactory.getThreadMXBean();
+          long least = Long.MAX_VALUE;
+          for (int call = 0; call < 5; call++) {
+            long before = threads.getCurrentThreadAllocatedBytes();
+            predict(trainer, points);
+            least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+          }
+          return least;
+        }
+
         static Object load(Path run, Settings settings) {
           return BlobNetTrainer.load(run, settings);
         }

@@ -109,6 +109,17 @@ class LifetimeTest {
     assertThat((allocated.get(1) - allocated.get(0)) / (double) steps).isBetween(0.0, 8.0);
   }
 
+  @Test
+  void aPredictionAllocatesOnlyItsResult() {
+    try (var trainer = Blobs.open(Settings.defaults().epochs(1))) {
+      trainer.fit(DATA);
+      long bytes =
+          Blobs.COMPILED.call("User", "bytesOfPredicting", trainer, new float[Blobs.FEATURES]);
+      // An array of three floats, with its header and padding.
+      assertThat(bytes).isBetween(24L, 32L);
+    }
+  }
+
   private static long allocatedByTrainer() {
     var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     long own = threads.getCurrentThreadAllocatedBytes();

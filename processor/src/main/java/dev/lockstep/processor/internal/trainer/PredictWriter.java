@@ -36,7 +36,8 @@ final class PredictWriter {
             .addModifiers(PUBLIC)
             .addParameters(inputs);
     if (outline.outputs().size() <= 1) {
-      predict.returns(float[].class).addStatement("return outputs($L)[0]", arguments);
+      String call = inputs.size() == 1 ? "return output($L)" : "return outputs($L)[0]";
+      predict.returns(float[].class).addStatement(call, arguments);
     } else {
       boolean taken = outline.modelClass().topLevelClassName().simpleName().equals("Outputs");
       ClassName type = outline.trainer().nestedClass(taken ? "Outputs_" : "Outputs");

@@ -152,6 +152,10 @@ public final class Session implements AutoCloseable {
     return predictor().predict(inputs);
   }
 
+  public float[] predict(float[] input) {
+    return predictor().predict(input);
+  }
+
   /** Writes a row for each example, and says how many there are. */
   public long predict(Origin data, Path file) {
     if (data instanceof Origin.File source && isSameFile(source.path(), file)) {

@@ -22,6 +22,8 @@ public final class Predictor {
   private final int[] inputPorts;
   private final int[] classes;
   private final float[][] arrays;
+  private final float[][] onlyInput = new float[1][];
+  private final float[][] onlyResult = new float[1][];
 
   public Predictor(Engine engine) {
     Setup setup = engine.setup();
@@ -41,8 +43,18 @@ public final class Predictor {
 
   /** Takes the examples one after another in an array for each input, and answers likewise. */
   public float[][] predict(float[][] inputs) {
+    return predictInto(inputs, new float[outputs.size()][]);
+  }
+
+  /** For a model with one input and one output. Up to a batch, it allocates only its result. */
+  public float[] predict(float[] input) {
+    onlyInput[0] = input;
+    return predictInto(onlyInput, onlyResult)[0];
+  }
+
+  private float[][] predictInto(float[][] inputs, float[][] results) {
     int rows = countExamples(inputs);
-    float[][] results = allocateOutputs(rows);
+    allocateOutputs(rows, results);
     if (rows <= batch) {
       predictBatch(inputs, rows, results);
     } else {
@@ -147,7 +159,10 @@ public final class Predictor {
   }
 
   private float[][] allocateOutputs(int rows) {
-    float[][] results = new float[outputs.size()][];
+    return allocateOutputs(rows, new float[outputs.size()][]);
+  }
+
+  private float[][] allocateOutputs(int rows, float[][] results) {
     for (int i = 0; i < results.length; i++) {
       results[i] = new float[Math.toIntExact(outputs.get(i).count(rows))];
     }
