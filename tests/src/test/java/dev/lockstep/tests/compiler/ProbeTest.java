@@ -32,6 +32,7 @@ class ProbeTest {
                   @Mirrored @Adam abstract class Net {
                     @Input(shape = {8, 8, 2}) Tensor x;
                     @Conv2D(filters = 5, kernel = 3, activation = RELU, l2 = 0.01) Tensor edges;
+                    @RandomRotation(0.1) Tensor turned;
                     @MaxPool Tensor pooled;
                     @BatchNorm Tensor normal;
                     @Conv2D(filters = 5, kernel = 1, activation = GELU, l1 = 0.1) Tensor mixed;
@@ -45,6 +46,7 @@ class ProbeTest {
                     @Dense(units = 4, activation = SOFTMAX) Tensor p;
                     @Label Tensor y;
                     @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+                    Metric overlap = meanIoU(y, p);
                     Metric accuracy = accuracy(y, p);
                   }
                   """)

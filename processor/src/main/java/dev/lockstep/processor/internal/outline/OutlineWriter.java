@@ -28,11 +28,11 @@ public final class OutlineWriter {
   private boolean updating;
 
   private OutlineWriter(Schedule training) {
-    List<Node> tallies =
+    List<Node> scores =
         training.program().stages().get(0).effects().stream()
-            .filter(effect -> effect.op() instanceof Op.Tally)
+            .filter(effect -> !(effect.op() instanceof Op.Assign))
             .toList();
-    this.forward = new LinkedHashSet<>(Node.reachableFrom(tallies));
+    this.forward = new LinkedHashSet<>(Node.reachableFrom(scores));
     forward.forEach(node -> fieldOrder.putIfAbsent(node.field(), fieldOrder.size()));
   }
 
