@@ -42,10 +42,11 @@ class DoctorTest {
   }
 
   @OnStandIn
-  @Test
-  void aWrongResultFailsIt() {
-    // The handshake's two all-reduces are left intact.
-    StandIn.configure("devices=2 fault=broken-link faultDevice=0 faultAfter=2 faultEvery=2");
+  @ParameterizedTest
+  @ValueSource(ints = {1, 1000})
+  void aWrongResultFailsIt(int every) {
+    // The handshake's two all-reduces are left intact, and so is that of the evaluation.
+    StandIn.configure("devices=2 fault=broken-link faultDevice=0 faultAfter=3 faultEvery=" + every);
 
     Outcome outcome = Small.TRAINER.run("doctor");
 

@@ -2,6 +2,7 @@ package dev.lockstep.runtime.internal.cli;
 
 import dev.lockstep.kernels.internal.devices.Inventory;
 import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Request;
 import dev.lockstep.runtime.internal.doctor.Checkup;
@@ -10,6 +11,7 @@ import dev.lockstep.runtime.internal.setup.Setup;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -44,19 +46,26 @@ final class Doctor extends SizedAction {
     Placement exact =
         Inventory.placeWithAllReduce(
             new Request(options().device, chosen.replicas(), 0, Request.Arithmetic.FLOAT32));
-    boolean passes = print(out, exact, checkup.exact(exact));
+    boolean passes = print(out, exact, checkup::exact);
     if (Inventory.testsLink(exact)) {
       out.println("  ok      NCCL's all-reduce gave its known answer");
     }
     if (Inventory.mixesPrecision(chosen)) {
-      passes &= print(out, chosen, checkup.mixed(chosen));
+      passes &= print(out, chosen, checkup::mixed);
     }
     return passes;
   }
 
   private static boolean print(
-      PrintStream out, Placement placement, List<Checkup.Finding> findings) {
+      PrintStream out, Placement placement, Function<Placement, List<Checkup.Finding>> check) {
     out.println("The kernels on " + placement.description() + ", against one CPU replica:");
+    List<Checkup.Finding> findings;
+    try {
+      findings = check.apply(placement);
+    } catch (NonFiniteException e) {
+      out.println("  FAILED  the training step is not finite, although it is on the CPU");
+      return false;
+    }
     for (Checkup.Finding finding : findings) {
       out.printf(
           Locale.ROOT,

@@ -24,7 +24,7 @@ final class Versions {
     Version version =
         switch (library) {
           case DRIVER -> cuda(ask(library, into -> cuDriverGetVersion(into)));
-          case RUNTIME -> cuda(CUDA_13); // Its file name says so, and nothing calls it.
+          case RUNTIME -> new Version("13", "13", true); // Its file name says so.
           case NVRTC -> nvrtc();
           case CUBLAS -> cublas();
           case CUDNN -> cudnn();

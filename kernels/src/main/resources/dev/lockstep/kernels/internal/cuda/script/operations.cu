@@ -82,8 +82,9 @@ DEVICE void reduce(const Pairs& pairs, Span span) {
   }
 }
 
-KERNEL reduce_sum(Pairs pairs, Span span) { reduce<Add>(pairs, span); }
-KERNEL reduce_max(Pairs pairs, Span span) { reduce<Max>(pairs, span); }
+// Without __grid_constant__, indexing the pairs would copy them all to local memory.
+KERNEL reduce_sum(const __grid_constant__ Pairs pairs, Span span) { reduce<Add>(pairs, span); }
+KERNEL reduce_max(const __grid_constant__ Pairs pairs, Span span) { reduce<Max>(pairs, span); }
 
 // Pools over three axes. Gradients are gathered, not scattered, so their sums have a fixed order.
 
