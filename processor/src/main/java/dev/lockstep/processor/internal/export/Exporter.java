@@ -55,6 +55,7 @@ public final class Exporter {
     return seen.stream().sorted(Node.ORDER).toList();
   }
 
+  @SuppressWarnings("EnumOrdinal") // Its inputs are in the order of the passes.
   private static Node choice(Node byPass) {
     return byPass.input(Pass.PREDICT.ordinal());
   }
