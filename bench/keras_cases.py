@@ -10,7 +10,7 @@ import numpy as np
 from keras import callbacks, layers as L, metrics as M, ops, optimizers as O, regularizers as R
 
 
-# A kind of label is a function from a random generator and a row count to an array.
+# A kind of label or input is a function from a random generator and a row count to an array.
 def index(*shape, classes=3):
     return lambda rng, rows: rng.integers(0, classes, (rows, *shape))
 
@@ -25,7 +25,7 @@ def real(*shape):
 
 @dataclass
 class Case:
-    inputs: dict  # the shape of each input, by name
+    inputs: dict  # by name: the shape of real values, or a kind as for labels
     network: Callable  # from the inputs to the output, or to a list of outputs
     labels: dict = field(default_factory=lambda: {"y": index()})  # if empty, x is the target
     loss: object = "sparse_categorical_crossentropy"
@@ -36,6 +36,8 @@ class Case:
     renamed: dict = field(default_factory=dict)  # Keras's log names to Lockstep's
     epochs: int = 3
     batch: int = 6
+    class_weights: dict | None = None
+    first_class: int = 0  # added to the labels that are recorded
     eager: bool = False
 
 
@@ -76,6 +78,20 @@ def with_index_labels(metric, name):
         def update_state(self, label, p, sample_weight=None):
             super().update_state(ops.one_hot(ops.cast(ops.reshape(label, [-1]), "int32"), 3), p)
     return Indexed(name=name)
+
+
+class DenseEmbedding(L.Embedding):
+    """Keras's own gradient is sparse, which gives Adam other results; Lockstep's is dense."""
+    def call(self, ids):
+        return ops.matmul(ops.one_hot(ops.cast(ids, "int32"), self.input_dim), self.embeddings)
+
+
+class DilatedTranspose(L.Conv2DTranspose):
+    """TensorFlow cannot differentiate this layer on a CPU, so the kernel is spread out with zeros."""
+    def call(self, x):
+        rows, columns = (np.eye((k - 1) * d + 1, dtype="float32")[::d] for k, d in zip(self.kernel_size, self.dilation_rate))
+        kernel = ops.einsum("abfc,ai,bj->ijfc", self.kernel, rows, columns)
+        return ops.conv_transpose(x, kernel, padding=self.padding) + self.bias
 
 
 def arithmetic(x):
@@ -145,6 +161,27 @@ LAYERS = {
                                 L.Conv2D(2, (3, 2), dilation_rate=2, activation="tanh", name="b")),
     "Conv2dWide": classifier((5, 4, 1), L.Conv2D(18, 3, padding="same", activation="relu", name="a"),
                              L.MaxPooling2D(), L.Conv2D(17, 2, activation="relu", name="b")),
+    "Conv3dLayers": classifier(VOLUME, L.Conv3D(2, (2, 3, 2), padding="same", activation="tanh", name="a"),
+                               L.Conv3D(3, (2, 1, 3), (1, 2, 2), name="b")),
+    "Conv3dDilated": classifier(VOLUME, L.Dense(2, name="a"),
+                                L.Conv3D(2, 2, padding="same", dilation_rate=(1, 2, 3), name="b")),
+    "Transposed1d": classifier((4, 2), L.Conv1DTranspose(3, 4, 2, "same", activation="tanh", name="a"),
+                               L.Conv1DTranspose(2, 2, 3, name="b")),
+    "Transposed2d": classifier((3, 2, 2), L.Conv2DTranspose(3, (3, 2), (2, 1), activation="tanh", name="a"),
+                               L.Conv2DTranspose(2, (2, 3), (1, 2), "same", kernel_regularizer=R.L2(0.05), name="b")),
+    "TransposedDilated": classifier((3, 4, 2), L.Dense(3, name="a"),
+                                    DilatedTranspose(2, (2, 3), padding="same", dilation_rate=2, name="b")),
+    "Transposed3d": classifier((2, 2, 2, 2), L.Conv3DTranspose(3, (1, 2, 2), (1, 2, 2), activation="tanh", name="a"),
+                               L.Conv3DTranspose(1, (3, 2, 3), (2, 1, 1), "same", name="b")),
+    "Depthwise": classifier(IMAGE, L.DepthwiseConv2D((3, 2), padding="same", depth_multiplier=2, activation="tanh",
+                                                     name="a"),
+                            L.DepthwiseConv2D(3, 2, "same", name="b"), L.DepthwiseConv2D(2, dilation_rate=2, name="c")),
+    "UpSampled1d": classifier((4, 2), L.Dense(3, name="a"), L.UpSampling1D(3)),
+    "UpSampled2d": classifier((3, 2, 2), L.Dense(3, name="a"), L.UpSampling2D((2, 3))),
+    "UpSampled3d": classifier((2, 2, 2, 1), L.Dense(2, name="a"), L.UpSampling3D(2)),
+    "NormOfLayers": classifier((3, 2), L.Dense(5, name="a"), L.LayerNormalization(name="norm"),
+                               L.Dense(4, "tanh", name="b"), L.LayerNormalization(epsilon=0.1, name="again")),
+    "Embedded": classifier(index(5, classes=7), DenseEmbedding(7, 3, name="a"), optimizer=lambda: O.Adam(0.02)),
     "MaxPool1d": classifier(SIGNAL, L.Dense(3, name="a"), L.MaxPooling1D(3, 2, "same"), L.MaxPooling1D(2)),
     "MaxPool2d": classifier(IMAGE, L.Dense(3, name="a"), L.MaxPooling2D((2, 3), (1, 2), "same"), L.MaxPooling2D()),
     "MaxPool3d": classifier(VOLUME, L.Dense(2, name="a"), L.MaxPooling3D((1, 2, 2))),
@@ -210,6 +247,19 @@ LOSSES = {
         M.Precision(name="precision"), M.Recall(name="recall")]),
     "SquaredError": predictor((3, 2), 2, None, real(3, 2), "mse", metrics=lambda: ["mae"]),
     "AbsoluteError": predictor((5,), 1, None, real(), "mae", metrics=lambda: ["mse"]),
+    "SmoothedCategorical": predictor((5,), 3, "softmax", one_hot(),
+                                     keras.losses.CategoricalCrossentropy(label_smoothing=0.2)),
+    "SmoothedBinary": predictor((5,), 4, "sigmoid", index(4, classes=2),
+                                keras.losses.BinaryCrossentropy(label_smoothing=0.2)),
+    "WeightedClasses": predictor((5,), 3, "softmax", index(), SPARSE, metrics=lambda: ["accuracy"],
+                                 class_weights={0: 0.5, 1: 3.0, 2: 1.0}),
+    "WeightedOneHot": predictor((5,), 3, "softmax", one_hot(), "categorical_crossentropy",
+                                class_weights={0: 2.0, 1: 0.25, 2: 1.0}),
+    "ClassesFromOne": predictor((4, 2), 3, "softmax", index(4), SPARSE, metrics=lambda: ["accuracy"], first_class=1),
+    "AreaUnderCurve": predictor((5,), 4, "sigmoid", index(4, classes=2), "binary_crossentropy",
+                                metrics=lambda: [M.AUC(name="auc")]),
+    "Overlap": predictor((4, 2), 3, "softmax", index(4), SPARSE,
+                         metrics=lambda: [M.MeanIoU(3, sparse_y_pred=False, name="iou")]),
     # Logits this far apart tell a loss on the logits from one on clipped probabilities.
     "Overconfident": Case({"x": (5,)}, chain(L.Dense(3, name="a"), L.Rescaling(30.0), L.Activation("softmax")),
                           optimizer=lambda: O.SGD(1e-3)),
@@ -234,6 +284,10 @@ OPTIMIZERS = {
     "AdamClipNorm": mlp(optimizer=lambda: O.Adam(0.02, clipnorm=0.2)),
     "AdamGlobalClipNorm": mlp(optimizer=lambda: O.Adam(0.02, global_clipnorm=0.3)),
     "AdamClipValue": mlp(optimizer=lambda: O.Adam(0.02, clipvalue=0.05)),
+    "AdamWDefaults": mlp(optimizer=O.AdamW),
+    "AdamWTuned": mlp(optimizer=lambda: O.AdamW(0.02, 0.5, clipnorm=0.2)),
+    "RmsPropDefaults": mlp(optimizer=O.RMSprop),
+    "RmsPropTuned": mlp(optimizer=lambda: O.RMSprop(0.01, 0.8, 0.7, 0.001, clipvalue=0.1)),
 }
 
 # The labels are random, so the validation loss soon rises and the callbacks act.

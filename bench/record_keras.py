@@ -43,14 +43,19 @@ def randomize(weights, rng):
             weight.assign(rng.standard_normal(weight.shape) / np.sqrt(fan_in))
 
 
+def input_kinds(case):
+    return {name: kind if callable(kind) else real(*kind) for name, kind in case.inputs.items()}
+
+
 def examples(case, rng, rows):
     """The arrays by name, and the same as Keras's (inputs, targets)."""
-    kinds = {name: real(*shape) for name, shape in case.inputs.items()} | case.labels
+    kinds = input_kinds(case) | case.labels
     arrays = {name: kind(rng, rows).astype("float32") for name, kind in kinds.items()}
 
     def pick(names):
         return tuple(arrays[name] for name in names) if len(names) > 1 else arrays[next(iter(names))]
-    return arrays, (pick(case.inputs), pick(case.labels or case.inputs))
+    pair = pick(case.inputs), pick(case.labels or case.inputs)
+    return arrays | {name: arrays[name] + case.first_class for name in case.labels}, pair
 
 
 def renamed(logs, case):
@@ -60,7 +65,7 @@ def renamed(logs, case):
 
 def record(name, case):
     rng = np.random.default_rng(zlib.crc32(name.encode()))
-    inputs = tuple(keras.Input(shape) for shape in case.inputs.values())
+    inputs = tuple(keras.Input(kind(np.random.default_rng(0), 1).shape[1:]) for kind in input_kinds(case).values())
     model = keras.Model(inputs if len(inputs) > 1 else inputs[0], case.network(*inputs))
     model.compile(case.optimizer(), case.loss, case.loss_weights, case.metrics() or None,
                   run_eagerly=case.eager, jit_compile=False)
@@ -71,7 +76,7 @@ def record(name, case):
     validation, validation_pair = examples(case, rng, VALIDATION_ROWS)
 
     history = model.fit(*train_pair, case.batch, case.epochs, verbose=0, callbacks=case.callbacks(),
-                        validation_data=validation_pair, shuffle=False).history
+                        validation_data=validation_pair, shuffle=False, class_weight=case.class_weights).history
     final = {key: weight.numpy() for key, weight in weights.items()}
     if any(isinstance(layer, keras.layers.Dropout) for layer in model.layers):
         history = {key: values for key, values in history.items() if key.startswith("val_")}

@@ -249,3 +249,47 @@ abstract class ActivityPenalties {
   @Label Tensor y;
   @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
 }
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class NormOfLayers {
+  @Input(shape = {3, 2})
+  Tensor x;
+
+  @Dense(units = 5)
+  Tensor a;
+
+  @LayerNorm Tensor norm;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor b;
+
+  @LayerNorm(epsilon = 0.1)
+  Tensor again;
+
+  @Flatten Tensor flat;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}
+
+@Mirrored
+@Adam(learningRate = 0.02)
+abstract class Embedded {
+  @Input(shape = 5)
+  Tensor x;
+
+  @Embedding(vocabulary = 7, units = 3)
+  Tensor a;
+
+  @Flatten Tensor flat;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}

@@ -213,3 +213,133 @@ abstract class TwoHeads {
   @Loss(weight = 0.25)
   Tensor size = meanSquaredError(z, q);
 }
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class SmoothedCategorical {
+  @Input(shape = 5)
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label(shape = 3)
+  Tensor y;
+
+  @Loss Tensor loss = categoricalCrossentropy(y, p, 0.2);
+}
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class SmoothedBinary {
+  @Input(shape = 5)
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 4, activation = SIGMOID)
+  Tensor p;
+
+  @Label(shape = 4)
+  Tensor y;
+
+  @Loss Tensor loss = binaryCrossentropy(y, p, 0.2);
+}
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+@Fit(classWeights = {0.5, 3, 1})
+abstract class WeightedClasses {
+  @Input(shape = 5)
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+  Metric accuracy = accuracy(y, p);
+}
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+@Fit(classWeights = {2, 0.25, 1})
+abstract class WeightedOneHot {
+  @Input(shape = 5)
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label(shape = 3)
+  Tensor y;
+
+  @Loss Tensor loss = categoricalCrossentropy(y, p);
+}
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class ClassesFromOne {
+  @Input(shape = {4, 2})
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label(shape = 4, firstClass = 1)
+  Tensor y;
+
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+  Metric accuracy = accuracy(y, p);
+}
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class AreaUnderCurve {
+  @Input(shape = 5)
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 4, activation = SIGMOID)
+  Tensor p;
+
+  @Label(shape = 4)
+  Tensor y;
+
+  @Loss Tensor loss = binaryCrossentropy(y, p);
+  Metric auc = auc(y, p);
+}
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class Overlap {
+  @Input(shape = {4, 2})
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label(shape = 4)
+  Tensor y;
+
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+  Metric iou = meanIoU(y, p);
+}

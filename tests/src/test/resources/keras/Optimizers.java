@@ -182,3 +182,67 @@ abstract class AdamClipValue {
   @Label Tensor y;
   @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
 }
+
+@Mirrored
+@AdamW
+abstract class AdamWDefaults {
+  @Input(shape = 5)
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}
+
+@Mirrored
+@AdamW(learningRate = 0.02, weightDecay = 0.5, clipNorm = 0.2)
+abstract class AdamWTuned {
+  @Input(shape = 5)
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}
+
+@Mirrored
+@RmsProp
+abstract class RmsPropDefaults {
+  @Input(shape = 5)
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}
+
+@Mirrored
+@RmsProp(learningRate = 0.01, rho = 0.8, momentum = 0.7, epsilon = 0.001, clipValue = 0.1)
+abstract class RmsPropTuned {
+  @Input(shape = 5)
+  Tensor x;
+
+  @Dense(units = 4, activation = TANH)
+  Tensor a;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}

@@ -183,3 +183,64 @@ abstract class GlobalMax {
   @Label Tensor y;
   @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
 }
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class UpSampled1d {
+  @Input(shape = {4, 2})
+  Tensor x;
+
+  @Dense(units = 3)
+  Tensor a;
+
+  @UpSample(size = 3)
+  Tensor larger;
+
+  @Flatten Tensor flat;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class UpSampled2d {
+  @Input(shape = {3, 2, 2})
+  Tensor x;
+
+  @Dense(units = 3)
+  Tensor a;
+
+  @UpSample(size = {2, 3})
+  Tensor larger;
+
+  @Flatten Tensor flat;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}
+
+@Mirrored
+@Sgd(learningRate = 0.1)
+abstract class UpSampled3d {
+  @Input(shape = {2, 2, 2, 1})
+  Tensor x;
+
+  @Dense(units = 2)
+  Tensor a;
+
+  @UpSample Tensor larger;
+  @Flatten Tensor flat;
+
+  @Dense(units = 3, activation = SOFTMAX)
+  Tensor p;
+
+  @Label Tensor y;
+  @Loss Tensor loss = sparseCategoricalCrossentropy(y, p);
+}

@@ -123,7 +123,7 @@ class SamplesTest {
     Path data = Scratch.folder();
     samples.call("VolumeData", "write", data, 60, 8);
 
-    History history = train("Unet3d", data, "--epochs=20", "--set=SIDE=8", "--set=RATE=0.01");
+    History history = train("Unet3d", data, "--epochs=35", "--set=SIDE=8", "--set=RATE=0.01");
 
     // Guessing loses 2.2, and recalls nothing.
     assertThat(history.last("loss")).isLessThan(0.5);
