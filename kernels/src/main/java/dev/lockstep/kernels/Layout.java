@@ -27,8 +27,8 @@ public final class Layout {
     }
   }
 
-  /** A row of the summary. */
-  public record Field(String path, String kind, Buffer shape) {}
+  /** A row of the summary, and the paths of the fields that it is computed from. */
+  public record Field(String path, String kind, Buffer shape, List<String> sources) {}
 
   /** A layout whose tensors have their places, and the step that uses them. */
   public record Plan(Layout layout, Step step) {}
@@ -148,9 +148,17 @@ public final class Layout {
     scores.add(new Score(name, formula));
   }
 
-  /** Declares a row of the summary. */
-  public void field(String path, String kind, long... shape) {
-    fields.add(new Field(path, kind, new Buffer(path, true, shape)));
+  /** Declares a row of the summary, which reads the one before it. */
+  public Layout field(String path, String kind, long... shape) {
+    List<String> above = fields.isEmpty() ? List.of() : List.of(fields.get(fields.size() - 1).path);
+    fields.add(new Field(path, kind, new Buffer(path, true, shape), above));
+    return this;
+  }
+
+  /** Says that the field just declared reads these instead, or none. */
+  public void reads(String... sources) {
+    Field last = fields.remove(fields.size() - 1);
+    fields.add(new Field(last.path, last.kind, last.shape, List.of(sources)));
   }
 
   /** Declares the value of an expression in the graph that {@code export} writes. */

@@ -39,7 +39,12 @@ class RunFolderTest {
   void holdsTheRunsFiles() {
     assertThat(run.toFile().list())
         .containsExactlyInAnyOrder(
-            "weights.safetensors", "model.json", "history.csv", "checkpoint");
+            "weights.safetensors",
+            "model.json",
+            "history.csv",
+            "checkpoint",
+            "report.html",
+            "events.out.tfevents.lockstep");
     Map<String, Floats> weights = Safetensors.read(run);
     assertThat(weights)
         .containsOnlyKeys(

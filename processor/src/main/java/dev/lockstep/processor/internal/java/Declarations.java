@@ -42,9 +42,14 @@ final class Declarations {
       }
     }
     Score.of(model).forEach(this::score);
+    FieldSources sources = new FieldSources();
     for (Model.Field field : model.fields()) {
       members.statement(
-          "layout.field($S, $S$L)", field.path(), field.kind(), axes(field.value().shape()));
+          "layout.field($S, $S$L)$L",
+          field.path(),
+          field.kind(),
+          axes(field.value().shape()),
+          sources.next(field));
     }
   }
 

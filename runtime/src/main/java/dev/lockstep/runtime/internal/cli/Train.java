@@ -2,6 +2,7 @@ package dev.lockstep.runtime.internal.cli;
 
 import dev.lockstep.runtime.internal.console.Figures;
 import dev.lockstep.runtime.internal.profile.Profile;
+import dev.lockstep.runtime.internal.report.Reporter;
 import dev.lockstep.runtime.internal.session.Identity;
 import dev.lockstep.runtime.internal.session.Session;
 import dev.lockstep.runtime.internal.setup.UsageException;
@@ -38,7 +39,8 @@ final class Train extends TrainingAction {
               state -> program.display().note("Resuming after " + fit.position() + "."));
           Profile times =
               profile ? fit.engine().profiler().profile(fit.setup().plan().step()) : null;
-          destination.guard(signal -> train(session, fit, destination, signal));
+          Reporter reporter = new Reporter(destination.folder(), program.display()::warn);
+          destination.guard(signal -> train(session, fit, destination, signal, reporter));
           if (times != null && fit.timeSplit().isPresent()) {
             times.table().forEach(program.out()::println);
             times.writeTrace(destination.folder().path().resolve("profile.json"));
@@ -49,16 +51,18 @@ final class Train extends TrainingAction {
     }
   }
 
-  private void train(Session session, Fit fit, Destination destination, StopSignal signal) {
+  private void train(
+      Session session, Fit fit, Destination destination, StopSignal signal, Reporter reporter) {
     Keeper keeper =
         new Checkpointer(
             destination,
             signal,
             checkpointInterval(),
             State::new,
-            ended -> write(session, ended, destination.folder()));
+            ended -> write(session, ended, destination.folder(), reporter));
     if (!fit.isFinished()) {
       fit.run(keeper);
+      reporter.finished(fit);
     } else if (fit.stepInEpoch() == 0 && fit.history().size() == fit.setup().epochs()) {
       keeper.epochEnded(fit); // It was to go further, and now ends where it stands.
     } else {
@@ -70,8 +74,9 @@ final class Train extends TrainingAction {
     }
   }
 
-  private static void write(Session session, Fit fit, RunFolder folder) {
+  private static void write(Session session, Fit fit, RunFolder folder, Reporter reporter) {
     session.write(folder, fit.result());
+    reporter.epochEnded(fit);
   }
 
   private static void printResult(Program program, Fit fit, RunFolder folder) {

@@ -2,6 +2,7 @@ package dev.lockstep.runtime.internal.cli;
 
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.runtime.internal.console.Figures;
+import dev.lockstep.runtime.internal.report.Reporter;
 import dev.lockstep.runtime.internal.session.Intake;
 import dev.lockstep.runtime.internal.session.Session;
 import dev.lockstep.runtime.internal.setup.Options;
@@ -41,7 +42,7 @@ record TrialRunner(
           .display()
           .note("Trial " + number + "/" + count + ": " + Trial.asOptions(search.values(number)));
       runTrial(number, unfinished, keeper, destination.folder());
-      publish(destination.folder());
+      publish(destination.folder(), count);
       destination.write(frame(), "trial " + number);
       unfinished = Optional.empty();
       if (signal.isRaised() && number < count) {
@@ -71,6 +72,7 @@ record TrialRunner(
       if (best) {
         folder.best().create();
         session.write(folder.best(), fit.result());
+        new Reporter(folder.best(), program.display()::warn).finished(fit);
       }
     } catch (NonFiniteException | UsageException e) {
       Outcome outcome = e instanceof UsageException ? Outcome.REFUSED : Outcome.DIVERGED;
@@ -81,8 +83,9 @@ record TrialRunner(
     }
   }
 
-  private void publish(RunFolder folder) {
+  private void publish(RunFolder folder, int count) {
     folder.writeTrials(trials.table(trials.all(), Double::toString));
+    new Reporter(folder, program.display()::warn).swept(program.blueprint().name(), trials, count);
   }
 
   private State frame() {

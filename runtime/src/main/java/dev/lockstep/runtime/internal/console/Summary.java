@@ -44,12 +44,18 @@ public final class Summary {
     return lines;
   }
 
-  private static List<List<String>> rows(Setup setup) {
+  /** The number of parameters of each field that has any. */
+  public static Map<String, Long> parametersByField(Setup setup) {
     Map<String, Long> parameters = new HashMap<>();
     for (Buffer weight : setup.weights()) {
       String field = weight.name().substring(0, Math.max(0, weight.name().lastIndexOf('.')));
       parameters.merge(field, weight.elements(), Long::sum);
     }
+    return parameters;
+  }
+
+  private static List<List<String>> rows(Setup setup) {
+    Map<String, Long> parameters = parametersByField(setup);
     List<List<String>> rows = new ArrayList<>(List.of(HEADINGS));
     for (Layout.Field field : setup.layout().fields()) {
       String shape =

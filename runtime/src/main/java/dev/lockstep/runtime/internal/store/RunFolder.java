@@ -2,6 +2,8 @@ package dev.lockstep.runtime.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
@@ -21,6 +23,8 @@ public record RunFolder(Path path) {
   private static final String MODEL = "model.json";
   private static final String HISTORY = "history.csv";
   private static final String TRIALS = "trials.csv";
+  private static final String REPORT = "report.html";
+  private static final String EVENTS = "events.out.tfevents.lockstep";
 
   public Path weights() {
     return path.resolve(WEIGHTS);
@@ -36,7 +40,7 @@ public record RunFolder(Path path) {
   }
 
   private boolean holdsFiles() {
-    return Stream.of(WEIGHTS, MODEL, HISTORY, TRIALS)
+    return Stream.of(WEIGHTS, MODEL, HISTORY, TRIALS, REPORT)
         .anyMatch(name -> Files.exists(path.resolve(name), NOFOLLOW_LINKS));
   }
 
@@ -107,7 +111,27 @@ public record RunFolder(Path path) {
   /** Replaces a sweep's table, whose cells are names of fields, single words and numbers. */
   public void writeTrials(List<List<String>> rows) {
     String text = rows.stream().map(row -> String.join(",", row) + "\n").collect(joining());
-    try (var file = new PendingFile(path.resolve(TRIALS))) {
+    replace(TRIALS, text);
+  }
+
+  public void writeReport(String page) {
+    replace(REPORT, page);
+  }
+
+  /** Not by renaming, because a running TensorBoard keeps the file open. */
+  public void writeEvents(byte[] records, boolean append) {
+    try {
+      if (!append) {
+        Files.deleteIfExists(path.resolve(EVENTS));
+      }
+      Files.write(path.resolve(EVENTS), records, append ? APPEND : CREATE_NEW, NOFOLLOW_LINKS);
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  private void replace(String name, String text) {
+    try (var file = new PendingFile(path.resolve(name))) {
       file.stream().write(text.getBytes(UTF_8));
       file.commit();
     } catch (IOException e) {

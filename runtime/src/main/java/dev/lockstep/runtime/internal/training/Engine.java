@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /** A model's running replicas, and the counters that go with their weights. */
 public final class Engine implements AutoCloseable {
@@ -136,6 +137,22 @@ public final class Engine implements AutoCloseable {
   /** Takes one array for each port, and fills one for each output. */
   void predict(float[][] batch, int rows, float[][] outputs) {
     replicas.predict(batch, rows, outputs);
+  }
+
+  /** Predicts labelled examples, and shows {@code reader} each batch with its outputs. */
+  public void predict(Examples examples, BiConsumer<Batch, float[][]> reader) {
+    int rows = (int) Math.min(setup.batch(), examples.size());
+    float[][] outputs =
+        setup.layout().outputs().stream()
+            .map(output -> new float[Math.toIntExact(output.count(rows))])
+            .toArray(float[][]::new);
+    try (Prefetcher batches = inOrder(examples)) {
+      while (batches.hasNext()) {
+        Batch batch = batches.next();
+        predict(arraysOf(batch), batch.rows(), outputs);
+        reader.accept(batch, outputs);
+      }
+    }
   }
 
   /** A copy of the weights, moving statistics included. */

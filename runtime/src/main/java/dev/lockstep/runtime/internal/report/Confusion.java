@@ -1,0 +1,118 @@
+package dev.lockstep.runtime.internal.report;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Schema;
+import dev.lockstep.runtime.internal.training.Engine;
+import java.util.List;
+import java.util.Optional;
+
+/** How often each class was taken for each other, by the first output that fits a label. */
+final class Confusion {
+  /** The counts take the square of this in memory. */
+  private static final int MOST_CLASSES = 1024;
+
+  private final Field label;
+  private final Schema schema;
+  private final int units;
+  private final long[][] counts;
+
+  /** Becomes false on a label that names no single class. */
+  private boolean exclusive = true;
+
+  private Confusion(Field label, Schema schema, int units) {
+    this.label = label;
+    this.schema = schema;
+    this.units = units;
+    this.counts = new long[Math.max(2, units)][Math.max(2, units)];
+  }
+
+  /** Predicts the examples; empty unless the model chooses one class among several. */
+  static Optional<Confusion> of(Engine engine, Examples examples) {
+    List<Field> fields = examples.fields();
+    List<Buffer> outputs = engine.setup().layout().outputs();
+    for (int port = 0; port < fields.size(); port++) {
+      for (int output = 0; output < outputs.size(); output++) {
+        int units = unitsFor(fields.get(port), outputs.get(output));
+        if (units > 0 && units <= MOST_CLASSES) {
+          Confusion confusion = new Confusion(fields.get(port), examples.schema(), units);
+          confusion.count(engine, examples, port, output);
+          return Optional.of(confusion).filter(counted -> counted.exclusive);
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  int classes() {
+    return counts.length;
+  }
+
+  long count(int actual, int predicted) {
+    return counts[actual][predicted];
+  }
+
+  long total(int actual) {
+    long total = 0;
+    for (long count : counts[actual]) {
+      total += count;
+    }
+    return total;
+  }
+
+  String name(int index) {
+    return schema.className(label, index);
+  }
+
+  /** The size of the output's last axis, or 0 if the output does not predict this label. */
+  private static int unitsFor(Field label, Buffer output) {
+    List<Long> shape = output.shape();
+    int units = shape.isEmpty() ? 1 : Math.toIntExact(shape.get(shape.size() - 1));
+    boolean fits =
+        switch (label.kind()) {
+          case INDICES ->
+              units == label.classes() && output.elements() == (long) label.width() * units;
+          case PROBABILITIES -> output.elements() == label.width();
+          case NUMBERS -> false;
+        };
+    return fits && label.isLabel() ? units : 0;
+  }
+
+  private void count(Engine engine, Examples examples, int port, int output) {
+    long positions = engine.setup().layout().outputs().get(output).elements() / units;
+    engine.predict(
+        examples,
+        (batch, outputs) -> {
+          for (int i = 0; i < batch.rows() * positions; i++) {
+            counts[actual(batch.values(port), i)][likeliest(outputs[output], i)]++;
+          }
+        });
+  }
+
+  private int actual(float[] labels, int position) {
+    if (label.kind() == Field.Kind.INDICES) {
+      return (int) labels[position];
+    }
+    float sum = 0;
+    for (int unit = 0; unit < units; unit++) {
+      sum += labels[position * units + unit];
+    }
+    exclusive &= units == 1 || Math.abs(sum - 1) < 0.01;
+    return likeliest(labels, position);
+  }
+
+  private int likeliest(float[] probabilities, int position) {
+    int first = position * units;
+    if (units == 1) {
+      return probabilities[first] > 0.5f ? 1 : 0;
+    }
+    int best = 0;
+    for (int unit = 1; unit < units; unit++) {
+      if (probabilities[first + unit] > probabilities[first + best]) {
+        best = unit;
+      }
+    }
+    return best;
+  }
+}
