@@ -105,11 +105,29 @@ final class HeaderFinder {
     boolean ascends =
         numbers.length > 1
             && IntStream.range(1, numbers.length).allMatch(i -> numbers[i] > numbers[i - 1]);
+    // A spectrum's columns are named by wavelengths, or by wavenumbers, which fall.
+    boolean descends =
+        numbers.length >= SURE_RUN
+            && IntStream.range(1, numbers.length).allMatch(i -> numbers[i] < numbers[i - 1]);
+    boolean known = isKnownNames(first) && rows.stream().filter(this::isKnownNames).count() == 1;
+    if (known && numbers.length >= SURE_RUN) {
+      return below(first);
+    }
     if (hasWords
-        || (ascends && IntStream.range(0, width).anyMatch(column -> isStray(first, column)))) {
+        || known
+        || ((ascends || descends)
+            && IntStream.range(0, width).anyMatch(column -> isStray(first, column)))) {
       throw ambiguous(first);
     }
     return withoutHeader(first);
+  }
+
+  /** Whether each cell names another column, as in a header of numbers that training has seen. */
+  private boolean isKnownNames(Row row) {
+    List<String> keys = row.cells().stream().filter(c -> !c.isEmpty()).map(Words::key).toList();
+    return keys.size() > 1
+        && expectedNames.containsAll(keys)
+        && Set.copyOf(keys).size() == keys.size();
   }
 
   /** A row like {@code 0.0, 1.0, cat} counts too, but no header is written so. */

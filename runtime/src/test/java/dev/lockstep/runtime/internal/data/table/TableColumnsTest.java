@@ -43,6 +43,22 @@ class TableColumnsTest {
   }
 
   @Test
+  void aHeaderOfWavenumbersIsNeverTakenForAnExample() {
+    String names = "4000,3998,3996,3994,3992,3990,3988,3986";
+    String values = "1,2,1,2,1,2,1,3";
+    Path training = table(names + ",class\n" + (values + ",oil\n" + values + ",fat\n").repeat(3));
+    assertThat(Data.classifier().refusal(training)).contains("give --header 1");
+
+    Data later = Data.classifier().with("--header", "1").trainedOn(training).withoutLabels();
+    assertThat(later.rows(table(names + "\n" + values + "\n")))
+        .containsExactly(row(1, 2, 1, 2, 1, 2, 1, 3));
+    assertThat(later.rows(table(values + "\n"))).containsExactly(row(1, 2, 1, 2, 1, 2, 1, 3));
+
+    Data years = Data.classifier().trainedOn(table("2019,2020,kind\n1,2,oil\n3,4,fat\n"));
+    assertThat(years.withoutLabels().refusal(table("2019,2020\n1,2\n"))).contains("--header 1");
+  }
+
+  @Test
   void severalInputsAndLabelsAreFilledInOrder() {
     Data data =
         Data.of(
