@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** A folder of class folders. To predict, any folder of images will do, or a single image. */
 public final class ImageFolder implements Format {
@@ -33,6 +34,9 @@ public final class ImageFolder implements Format {
       Set.of(
           "jpg", "jpeg", "jpe", "jfif", "png", "bmp", "gif", "tif", "tiff", "webp", "heic", "heif",
           "avif");
+
+  private static final Pattern SPLIT =
+      Pattern.compile("(?i)(train|test)(ing)?|val(id|idation)?|dev|eval");
 
   private final Path path;
   private final DataOptions options;
@@ -151,12 +155,22 @@ public final class ImageFolder implements Format {
             fields.indexOf(input),
             starts[0],
             classes(names, schema.classNames(label.name())));
-    List<String> warnings =
-        starts[0] == 0
-            ? List.of()
-            : List.of(
-                "left out " + Words.count(starts[0], "image") + " in no class folder of " + path);
-    return new Reading(source, fields, sizes.addTo(schema), true, notes, warnings);
+    return new Reading(source, fields, sizes.addTo(schema), true, notes, warnings(names));
+  }
+
+  private List<String> warnings(List<String> classes) {
+    List<String> warnings = new ArrayList<>();
+    if (starts[0] > 0) {
+      warnings.add(
+          "left out " + Words.count(starts[0], "image") + " in no class folder of " + path);
+    }
+    if (classes.stream().allMatch(SPLIT.asMatchPredicate())) {
+      warnings.add(
+          ("the folders of %s (%s) are taken for classes; if they are splits, give one to --data"
+                  + " and another to --validation")
+              .formatted(path, Words.list(classes)));
+    }
+    return warnings;
   }
 
   private Resize resizeFor(Field input) {

@@ -62,6 +62,15 @@ class ImageFolderTest {
   }
 
   @Test
+  void splitsThatAreTakenForClassesGetAWarning() {
+    grey("train/cat/a.png", 1);
+    grey("train/dog/a.png", 2);
+    grey("val/cat/a.png", 3);
+    assertThat(GREY.open(folder).warnings()).anyMatch(text -> text.contains("--validation"));
+    assertThat(GREY.open(folder.resolve("train")).warnings()).isEmpty();
+  }
+
+  @Test
   void everyModeAndRotationGivesPillowsPixels() {
     Data rgba = Data.of(Field.input("x", 12, 16, 4));
     Examples images = rgba.open(Disk.recorded("images"));
