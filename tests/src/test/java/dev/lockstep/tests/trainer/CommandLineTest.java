@@ -100,8 +100,24 @@ class CommandLineTest {
   @Test
   void predictionsNeverReplaceTheirData() throws IOException {
     Path data = Files.copy(CSV, folder.resolve("data.csv"));
+    Path run = train();
     assertRefused(
-        TRAINER.run("predict", "--model", train(), "--data", data, "--out", data),
+        TRAINER.run("predict", "--model", run, "--data", data, "--out", data), "the data itself");
+    assertThat(data).hasSameBinaryContentAs(CSV);
+
+    Path labels = Files.writeString(folder.resolve("y.npy"), "mine");
+    assertRefused(
+        TRAINER.run("predict", "--model", run, "--data", folder, "--out", labels),
+        "an array in the data's folder");
+    assertThat(labels).hasContent("mine");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"--data, history.csv", "--validation, trials.csv"})
+  void aRunNeverReplacesItsData(String option, String name) throws IOException {
+    Path data = Files.copy(CSV, folder.resolve(name));
+    assertRefused(
+        TRAINER.run("--data", CSV, option, data, "--out", folder, "--overwrite"),
         "the data itself");
     assertThat(data).hasSameBinaryContentAs(CSV);
   }

@@ -167,6 +167,9 @@ class GeneratedTrainerTest {
 
     assertRefused(trainer.run("--data", folder.resolve("none"), "--out", run), "no such file");
     trainer.run("--data", text, "--out", run).orFail();
+    Path table = Files.copy(text, folder.resolve("words.csv"));
+    assertRefused(
+        trainer.run("predict", "--model", run, "--data", table, "--out", table), "the data itself");
 
     assertThat(History.read(run).columns())
         .containsExactly("epoch", "loss", "size", "given", "learning_rate");

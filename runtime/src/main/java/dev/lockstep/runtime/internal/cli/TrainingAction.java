@@ -4,6 +4,7 @@ import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.session.Session;
 import dev.lockstep.runtime.internal.setup.Options;
 import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.store.RunFolder;
 import dev.lockstep.runtime.internal.training.Fit;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -104,6 +105,10 @@ abstract class TrainingAction extends Action {
 
   Sources locate(Session session) {
     Origin training = session.intake().locate(data);
-    return new Sources(training, validation == null ? null : session.intake().locate(validation));
+    Origin heldOut = validation == null ? null : session.intake().locate(validation);
+    if (out != null) {
+      session.intake().spareData(new RunFolder(out));
+    }
+    return new Sources(training, heldOut);
   }
 }

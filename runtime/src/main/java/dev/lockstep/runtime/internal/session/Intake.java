@@ -11,7 +11,9 @@ import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.setup.Blueprint;
 import dev.lockstep.runtime.internal.setup.Hyperparameters;
 import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.store.RunFolder;
 import dev.lockstep.runtime.internal.training.Observer;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +28,7 @@ public final class Intake {
   private final DataOptions options;
   private final Observer observer;
   private final Set<String> warned = new HashSet<>();
+  private final DataFiles files = new DataFiles();
   private Hyperparameters values;
   private Schema schema;
   private @Nullable Map<List<Object>, Examples> memory;
@@ -53,6 +56,7 @@ public final class Intake {
               + blueprint.name());
     }
     Origin origin = Origin.parse(text, blueprint.model().getClassLoader());
+    files.add(origin);
     return blueprint.source() == null ? origin : blueprint.source().apply(origin.path(options));
   }
 
@@ -60,6 +64,17 @@ public final class Intake {
     Examples examples = read(origin, field -> true);
     schema = examples.schema();
     return examples;
+  }
+
+  /** Refuses a folder in which a run's files would replace the data. */
+  public void spareData(RunFolder folder) {
+    folder.tables().forEach(table -> files.spare(table, "save the run in another folder"));
+  }
+
+  /** Refuses a file that is part of {@code origin}, or of any earlier data. */
+  void spareData(Origin origin, Path predictions) {
+    files.add(origin);
+    files.spare(predictions, "write the predictions to another file");
   }
 
   /** Keeps the data that is read from now on, for {@link #rememberWith}. */
@@ -122,6 +137,7 @@ public final class Intake {
   }
 
   private Examples read(Origin origin, Predicate<Field> wanted) {
+    files.add(origin);
     List<Field> fields = blueprint.fields(values);
     Examples examples = bind(origin, fields, wanted, schema());
     Hyperparameters sized = sizedBy(examples);

@@ -22,7 +22,6 @@ import dev.lockstep.runtime.internal.training.Observer;
 import dev.lockstep.runtime.internal.training.Pass;
 import dev.lockstep.runtime.internal.training.Predictor;
 import dev.lockstep.runtime.internal.training.Stepper;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -158,9 +157,7 @@ public final class Session implements AutoCloseable {
 
   /** Writes a row for each example, and says how many there are. */
   public long predict(Origin data, Path file) {
-    if (data instanceof Origin.File source && isSameFile(source.path(), file)) {
-      throw new UsageException(file + " is the data itself; write the predictions to another file");
-    }
+    intake.spareData(data, file);
     Examples examples = intake.readInputs(data);
     try {
       predictor().predict(examples, file, observer);
@@ -177,6 +174,7 @@ public final class Session implements AutoCloseable {
   /** Writes the run with its current weights, and spares a run that another trainer saved. */
   public void save(Path path) {
     RunFolder folder = new RunFolder(path);
+    intake.spareData(folder);
     Path key = path.toAbsolutePath().normalize();
     if (folder.holdsRun() && !options.overwrite && !savedTo.contains(key)) {
       throw new UsageException(
@@ -244,13 +242,5 @@ public final class Session implements AutoCloseable {
         .forEach(columns::add);
     columns.add(Fit.LEARNING_RATE);
     return columns;
-  }
-
-  private static boolean isSameFile(Path a, Path b) {
-    try {
-      return Files.isSameFile(a, b);
-    } catch (IOException oneIsMissing) {
-      return false;
-    }
   }
 }

@@ -44,6 +44,11 @@ public record RunFolder(Path path) {
         .anyMatch(name -> Files.exists(path.resolve(name), NOFOLLOW_LINKS));
   }
 
+  /** The files whose names a user's data may well have too. */
+  public List<Path> tables() {
+    return List.of(path.resolve(HISTORY), path.resolve(TRIALS));
+  }
+
   /** Where a sweep keeps its best run. */
   public RunFolder best() {
     return new RunFolder(path.resolve("best"));
