@@ -67,8 +67,8 @@ def network(name, side):
             torch.nn.init.kaiming_normal_(layer.weight, nonlinearity="linear")
         elif isinstance(layer, torch.nn.Conv2d) and layer.bias is None:
             # ONNX Script 0.5.6 names the bias that it adds after the convolution's input, and so
-            # writes a wrong file where two share theirs, as in ResNet.
-            layer.bias = torch.nn.Parameter(torch.zeros(layer.out_channels))
+            # writes a wrong file where two share theirs, as in ResNet. It drops a bias of zeros.
+            layer.bias = torch.nn.Parameter(0.1 * torch.randn(layer.out_channels))
     images = torch.rand(ROWS, 3, side, side) * torch.rand(ROWS, 3, 1, 1)
     with torch.no_grad():
         net(images)
