@@ -81,6 +81,13 @@ class RunFolderTest {
   }
 
   @Test
+  void aTraceReplacesNoFileUnasked() throws IOException {
+    Path mine = Files.writeString(folder.resolve("profile.json"), "mine");
+    assertRefused(train(folder, "--profile"), "--overwrite");
+    assertThat(mine).hasContent("mine");
+  }
+
+  @Test
   void cannotBeAFile() throws IOException {
     Path file = Files.writeString(folder.resolve("file"), "mine");
     assertRefused(train(file, "--overwrite"), file + " is a file");

@@ -43,7 +43,7 @@ final class Train extends TrainingAction {
           destination.guard(signal -> train(session, fit, destination, signal, reporter));
           if (times != null && fit.timeSplit().isPresent()) {
             times.table().forEach(program.out()::println);
-            times.writeTrace(destination.folder().path().resolve("profile.json"));
+            times.writeTrace(destination.folder().profile());
           }
         }
         printResult(program, fit, destination.folder());

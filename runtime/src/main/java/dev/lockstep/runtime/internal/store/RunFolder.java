@@ -24,6 +24,7 @@ public record RunFolder(Path path) {
   private static final String HISTORY = "history.csv";
   private static final String TRIALS = "trials.csv";
   private static final String REPORT = "report.html";
+  private static final String PROFILE = "profile.json";
   private static final String EVENTS = "events.out.tfevents.lockstep";
 
   public Path weights() {
@@ -34,13 +35,17 @@ public record RunFolder(Path path) {
     return path.resolve(MODEL);
   }
 
+  public Path profile() {
+    return path.resolve(PROFILE);
+  }
+
   /** Whether writing a run here would replace a file. */
   public boolean holdsRun() {
     return Checkpoints.existIn(path) || holdsFiles();
   }
 
   private boolean holdsFiles() {
-    return Stream.of(WEIGHTS, MODEL, HISTORY, TRIALS, REPORT)
+    return Stream.of(WEIGHTS, MODEL, HISTORY, TRIALS, REPORT, PROFILE)
         .anyMatch(name -> Files.exists(path.resolve(name), NOFOLLOW_LINKS));
   }
 
