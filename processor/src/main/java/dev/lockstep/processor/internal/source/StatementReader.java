@@ -155,8 +155,10 @@ final class StatementReader {
         return value;
       }
     }
-    return site.reject(
-        tree, Message.VALUE_TYPE, isInferred(tree) ? Site.quote(tree) : tree.getType());
+    // Shown at the type, so that a mistyped one is left to javac.
+    Tree guilty = isInferred(tree) ? tree : tree.getType();
+    site.reject(guilty, Message.VALUE_TYPE, Site.quote(guilty));
+    return site.rejected(tree);
   }
 
   private static boolean isInferred(VariableTree tree) {
