@@ -27,7 +27,7 @@ final class CpuReplicas implements Replicas {
   private final Layout layout;
   private final Step step;
   private final long seed;
-  private final Job job = new Job();
+  private final Job job;
   private final List<Arena> arenas = new ArrayList<>();
   private final List<CpuDevice> devices = new ArrayList<>();
   private final Crew crew;
@@ -47,6 +47,7 @@ final class CpuReplicas implements Replicas {
         new Crew(
             replicas * threads,
             index -> "lockstep-replica-" + index / threads + "." + index % threads);
+    this.job = new Job(crew.barrier(replicas * threads));
   }
 
   static CpuReplicas open(

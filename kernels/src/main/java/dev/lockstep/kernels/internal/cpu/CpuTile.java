@@ -47,6 +47,10 @@ final class CpuTile implements Tile {
 
   @Override
   public Tile asUpdate() {
+    if (worker.mirrors.length > 1) {
+      // The update reaches into every arena, where a replica may still be decaying its weights.
+      worker.job.everyone.await();
+    }
     isUpdate = true;
     long allRows = count / width;
     return take(worker.replica.start(allRows), worker.replica.length(allRows));

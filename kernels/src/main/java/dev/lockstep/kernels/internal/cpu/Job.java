@@ -1,7 +1,12 @@
 package dev.lockstep.kernels.internal.cpu;
 
+import dev.lockstep.kernels.internal.threads.Barrier;
+
 /** What the caller hands to all threads before a pass. They only read it. */
 final class Job {
+  /** Where the threads of all replicas in this process meet. */
+  final Barrier everyone;
+
   float[][] batch = {};
   float[][] outputs = {};
   int examples;
@@ -14,4 +19,8 @@ final class Job {
 
   float learningRate;
   long updates;
+
+  Job(Barrier everyone) {
+    this.everyone = everyone;
+  }
 }
