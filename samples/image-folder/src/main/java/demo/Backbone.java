@@ -8,6 +8,7 @@ import dev.lockstep.runtime.Dataset;
 import dev.lockstep.runtime.Example;
 import dev.lockstep.runtime.Settings;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.SplittableRandom;
 
 /** The network in {@code backbone.onnx}. It learns eight fabrics; its {@code main} exports it. */
@@ -46,18 +47,21 @@ abstract class Backbone {
       System.err.println("usage: Backbone FILE.onnx");
       System.exit(2);
     }
-    try (var trainer = BackboneTrainer.open(Settings.defaults().progress(System.err))) {
+    Settings settings = Settings.defaults().progress(System.err);
+    try (var trainer = BackboneTrainer.open(settings)) {
       trainer.fit(new Swatches(6000));
       trainer.export(Path.of(args[0]));
     }
   }
 
   private record Swatches(long size) implements Dataset {
+    private static final List<Fabric> FABRICS = List.of(Fabric.values());
+
     @Override
     public void read(long index, Example into) {
-      int fabric = (int) (index % Fabric.values().length);
+      int fabric = (int) (index % FABRICS.size());
       into.set("fabric", fabric);
-      into.set("photo", Fabric.values()[fabric].photograph(SIDE, new SplittableRandom(index)));
+      into.set("photo", FABRICS.get(fabric).photograph(SIDE, new SplittableRandom(index)));
     }
   }
 }

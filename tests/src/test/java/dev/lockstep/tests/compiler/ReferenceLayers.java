@@ -70,7 +70,7 @@ final class ReferenceLayers {
     double[] y = new double[indices.length * width];
     for (int at = 0; at < indices.length; at++) {
       if (indices[at] >= 0 && indices[at] * width < table.length) {
-        System.arraycopy(table, (int) indices[at] * width, y, at * width, width);
+        System.arraycopy(table, ((int) indices[at]) * width, y, at * width, width);
       }
     }
     return y;

@@ -21,11 +21,11 @@ class DocsTest {
     List<String> messages = blocks("docs/errors.md", "text");
     List<Case> wrong = new ArrayList<>();
     for (Tag tag : Tag.values()) {
-      String message = messages.get(tag.ordinal()).strip().replace('\n', ' ');
+      int index = wrong.size();
+      String message = messages.get(index).strip().replace('\n', ' ');
       String marked =
-          code.get(2 * tag.ordinal())
-              .replace("// error", "// error " + tag.label() + ": " + message);
-      wrong.add(Case.of(tag.label() + "\n" + marked, "wrong" + tag.ordinal()));
+          code.get(2 * index).replace("// error", "// error " + tag.label() + ": " + message);
+      wrong.add(Case.of(tag.label() + "\n" + marked, "wrong" + index));
     }
     Compilation compiled = new Javac().run(Case.sources(wrong));
 

@@ -148,7 +148,8 @@ class ToolsTest {
 
     @Override
     public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
-      return lockstep.process(annotations, round);
+      lockstep.process(annotations, round);
+      return false;
     }
   }
 }

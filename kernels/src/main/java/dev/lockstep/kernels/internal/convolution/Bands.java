@@ -38,12 +38,12 @@ final class Bands {
   }
 
   long bytes() {
-    return Float.BYTES * points * pointLength();
+    return pointLength() * points * Float.BYTES;
   }
 
   /** The address of one point's slices. */
   long point(long base, int point) {
-    return base + Float.BYTES * point * pointLength();
+    return base + pointLength() * point * Float.BYTES;
   }
 
   /** The address of an item of a plain tensor. */

@@ -133,9 +133,16 @@ final class Folded implements Directions {
     List<Axis> axes = new ArrayList<>();
     for (Axis axis : window.axes()) {
       long padding = reach(axis) - axis.padding();
-      axes.add(new Axis(axis.output(), axis.input(), axis.kernel(), 1, axis.dilation(), padding));
+      axes.add(
+          new Axis(
+              /* input= */ axis.output(),
+              /* output= */ axis.input(),
+              axis.kernel(),
+              1,
+              axis.dilation(),
+              padding));
     }
-    return new Window(window.filters(), window.channels(), 1, axes);
+    return new Window(/* channels= */ window.filters(), /* filters= */ window.channels(), 1, axes);
   }
 
   /** Whether every output reads some input, so that the mirrored paddings are not negative. */

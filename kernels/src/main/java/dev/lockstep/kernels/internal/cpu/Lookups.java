@@ -25,7 +25,7 @@ final class Lookups {
     for (long at = worker.share.start(count); at < end; at++) {
       float index = arena.getFloat(indices.offset() + at);
       if (index >= 0 && (long) index < rows) {
-        arena.read(table.offset() + (long) index * width, row, 0, width);
+        arena.read(table.offset() + ((long) index) * width, row, 0, width);
         arena.write(output.offset() + at * width, row, 0, width);
       } else {
         arena.clear(output.offset() + at * width, width);

@@ -5,7 +5,6 @@ import dev.lockstep.kernels.internal.dnnl.Session;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** One thread's oneDNN operations, each made the first time that its shape is met. */
 final class Operations implements AutoCloseable {
@@ -17,7 +16,7 @@ final class Operations implements AutoCloseable {
   private record Made(Recipe<?> recipe, long size, long part, Operation operation) {}
 
   private final Session session;
-  private final Map<Object, List<Made>> made = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, List<Made>> made = new IdentityHashMap<>();
 
   Operations(boolean bfloat16) {
     session = new Session(bfloat16);

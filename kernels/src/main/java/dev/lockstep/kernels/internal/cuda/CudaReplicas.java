@@ -35,7 +35,7 @@ final class CudaReplicas implements Replicas {
   private final Job job = new Job();
   private final Map<Pass, Shapes> shapes = new EnumMap<>(Pass.class);
   private final IntConsumer running = this::runJob;
-  private final IntConsumer draining = rank -> replica(rank).conveyor().drain();
+  private final IntConsumer draining = this::drain;
   private Timeline timeline = new Timeline();
 
   private CudaReplicas(Layout layout, long seed, List<Card> cards) {
@@ -167,6 +167,10 @@ final class CudaReplicas implements Replicas {
     }
     owners.run(running);
     reportDivergence();
+  }
+
+  private void drain(int rank) {
+    replica(rank).conveyor().drain();
   }
 
   private void runJob(int rank) {

@@ -71,6 +71,7 @@ final class Owners implements AutoCloseable {
   }
 
   /** Returns when every thread has run {@code work}. After a failure, every call throws it. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the caller counts the rounds.
   void run(IntConsumer work) {
     if (!closed) {
       job = work;

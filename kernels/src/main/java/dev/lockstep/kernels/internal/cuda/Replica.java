@@ -64,7 +64,7 @@ final class Replica implements AutoCloseable {
 
   /** Builds the graphs for a job's shape, in place of those that had its number. */
   void prepare(Job job) {
-    Replay[] ofPass = replays[job.pass.ordinal()];
+    Replay[] ofPass = replaysOf(job.pass);
     if (ofPass[job.shape] != null) {
       ofPass[job.shape].close();
     }
@@ -73,8 +73,13 @@ final class Replica implements AutoCloseable {
     ferry.await();
   }
 
+  @SuppressWarnings("EnumOrdinal") // The array has a row for each pass.
+  private Replay[] replaysOf(Pass pass) {
+    return replays[pass.ordinal()];
+  }
+
   void run(Job job) {
-    conveyor.send(job, replays[job.pass.ordinal()][job.shape]);
+    conveyor.send(job, replaysOf(job.pass)[job.shape]);
     if (job.pass == Pass.PREDICT) {
       List<Buffer> outputs = station.layout().outputs();
       for (int i = 0; i < outputs.size(); i++) {

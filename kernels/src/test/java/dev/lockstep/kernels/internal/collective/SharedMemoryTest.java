@@ -2,7 +2,6 @@ package dev.lockstep.kernels.internal.collective;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.kernels.internal.collective.Collective.Type;
 import dev.lockstep.kernels.internal.memory.Arena;
 import dev.lockstep.kernels.internal.threads.Barrier;
 import dev.lockstep.kernels.internal.threads.Crew;
@@ -33,9 +32,9 @@ class SharedMemoryTest {
               own.putLong(longs + 2L * i, (i + HUGE) * (rank + 1));
             }
             Collective group = new SharedMemory(arenas, rank, barrier);
-            group.allReduce(Type.FLOAT, own.address(0), count);
-            group.allReduce(Type.DOUBLE, own.address(doubles), count);
-            group.allReduce(Type.LONG, own.address(longs), count);
+            group.allReduce(Collective.Type.FLOAT, own.address(0), count);
+            group.allReduce(Collective.Type.DOUBLE, own.address(doubles), count);
+            group.allReduce(Collective.Type.LONG, own.address(longs), count);
           });
     }
     int factor = members * (members + 1) / 2;

@@ -28,7 +28,7 @@ record Rules(Graph graph, Node y, Node g) {
     if (node.op() instanceof Op.Gather) {
       return input == 1;
     }
-    return node.op() instanceof Op.Standardize || node.op() instanceof Op.Warp
+    return (node.op() instanceof Op.Standardize || node.op() instanceof Op.Warp)
         ? input == 0
         : !(node.op() instanceof Op.StopGradient);
   }

@@ -157,7 +157,7 @@ public final class CheckpointFile {
     for (int done = 0; done < values.length; ) {
       int count = Math.min(values.length - done, chunk.capacity() / Float.BYTES);
       chunk.asFloatBuffer().put(values, done, count);
-      out.write(chunk.array(), 0, count * Float.BYTES);
+      out.write(chunk.array(), chunk.arrayOffset(), count * Float.BYTES);
       done += count;
     }
   }
@@ -167,7 +167,7 @@ public final class CheckpointFile {
     ByteBuffer chunk = chunkFor(values);
     for (int done = 0; done < values.length; ) {
       int count = Math.min(values.length - done, chunk.capacity() / Float.BYTES);
-      in.readFully(chunk.array(), 0, count * Float.BYTES);
+      in.readFully(chunk.array(), chunk.arrayOffset(), count * Float.BYTES);
       chunk.asFloatBuffer().get(values, done, count);
       done += count;
     }

@@ -2,10 +2,10 @@ package dev.lockstep.tests.gpu.standin;
 
 import static org.junit.platform.commons.support.ReflectionSupport.findMethod;
 import static org.junit.platform.commons.support.ReflectionSupport.invokeMethod;
-import static org.junit.platform.commons.support.ReflectionSupport.newInstance;
 
 import java.io.Serializable;
 import java.util.List;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 /** A call of a test method, on its way to the child JVM. */
 @SuppressWarnings("ArrayRecordComponent")
@@ -18,7 +18,9 @@ record RemoteTest(Class<?> type, String method, Class<?>[] parameters, Object[] 
     Throwable failure = null;
     try {
       invokeMethod(
-          findMethod(type, method, parameters).orElseThrow(), newInstance(type), arguments);
+          findMethod(type, method, parameters).orElseThrow(),
+          ReflectionSupport.newInstance(type),
+          arguments);
     } catch (Throwable e) {
       failure = e;
     }

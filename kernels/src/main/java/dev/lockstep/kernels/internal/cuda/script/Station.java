@@ -26,6 +26,7 @@ public final class Station {
   public record Settings(Layout.Plan plan, Format narrow, int blocks, long workspaceLimit) {}
 
   /** The compiled kernels for one architecture. */
+  @SuppressWarnings("ArrayRecordComponent") // They are only loaded, never compared.
   public record Images(int capability, byte[] fused, byte[] operations) {
     public static Images compile(Settings settings, int capability) {
       Class<?> step = settings.plan().step().getClass();
