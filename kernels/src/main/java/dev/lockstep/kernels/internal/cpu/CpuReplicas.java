@@ -198,5 +198,6 @@ final class CpuReplicas implements Replicas {
     crew.close();
     devices.forEach(CpuDevice::close);
     arenas.forEach(Arena::close);
+    Arena.returnFreed();
   }
 }

@@ -59,6 +59,20 @@ public final class Arena implements AutoCloseable {
   }
 
   /** Strided passes miss the TLB less on huge pages. A system without them ignores this. */
+  /**
+   * Hands freed memory back to the system. glibc would keep it, in a pool for each thread, so that
+   * a process that opens one trainer after another would grow although it leaks nothing.
+   */
+  public static void returnFreed() {
+    try {
+      NativeLibrary.getInstance(Platform.C_LIBRARY_NAME)
+          .getFunction("malloc_trim")
+          .invokeVoid(new Object[] {0L});
+    } catch (UnsatisfiedLinkError notGlibc) {
+      // Other allocators have no such call.
+    }
+  }
+
   private void adviseHugePages() {
     NativeLibrary.getInstance(Platform.C_LIBRARY_NAME)
         .getFunction("madvise")
