@@ -153,7 +153,7 @@ public final class CheckpointFile {
 
   private static void writeFloats(DataOutputStream out, float[] values) throws IOException {
     out.writeInt(values.length);
-    byte[] chunk = chunkFor(values);
+    ByteBuffer chunk = chunkFor(values);
     for (int done = 0; done < values.length; ) {
       int count = Math.min(values.length - done, chunk.capacity() / Float.BYTES);
       chunk.asFloatBuffer().put(values, done, count);
@@ -164,7 +164,7 @@ public final class CheckpointFile {
 
   private static float[] readFloats(DataInputStream in) throws IOException {
     float[] values = new float[in.readInt()];
-    byte[] chunk = chunkFor(values);
+    ByteBuffer chunk = chunkFor(values);
     for (int done = 0; done < values.length; ) {
       int count = Math.min(values.length - done, chunk.capacity() / Float.BYTES);
       in.readFully(chunk.array(), chunk.arrayOffset(), count * Float.BYTES);
@@ -174,7 +174,7 @@ public final class CheckpointFile {
     return values;
   }
 
-  private static byte[] chunkFor(float[] values) {
-    return new byte[Math.min(values.length, CHUNK_BYTES / Float.BYTES) * Float.BYTES];
+  private static ByteBuffer chunkFor(float[] values) {
+    return ByteBuffer.allocate(Math.min(values.length, CHUNK_BYTES / Float.BYTES) * Float.BYTES);
   }
 }
