@@ -21,8 +21,8 @@ long faultOccasions;
 // Reads "devices=4 fault=hang".
 std::map<std::string, std::string> parseSettings(const char* text) {
   std::map<std::string, std::string> parsed;
-  char name[64], value[128];
-  for (int read; text && sscanf(text, " %63[^=]=%127s%n", name, value, &read) == 2; text += read) {
+  char name[64], value[512];
+  for (int read; text && sscanf(text, " %63[^=]=%511s%n", name, value, &read) == 2; text += read) {
     parsed[name] = value;
   }
   return parsed;
@@ -84,6 +84,8 @@ long setting(const char* name, long byDefault) {
   auto found = settings.find(name);
   return found == settings.end() ? byDefault : atol(found->second.c_str());
 }
+
+std::string textSetting(const char* name) { return settings.count(name) ? settings[name] : ""; }
 
 bool strikes(const std::string& fault, int device) {
   auto found = settings.find("fault");

@@ -74,6 +74,7 @@ void report(const char* format, ...) __attribute__((format(printf, 1, 2)));
 #define require(condition, ...) ((condition) ? void() : reject(__VA_ARGS__))
 
 long setting(const char* name, long byDefault);
+std::string textSetting(const char* name);
 
 // Whether the configured fault is `fault` and its turn has come on this device.
 bool strikes(const std::string& fault, int device);

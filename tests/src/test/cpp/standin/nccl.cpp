@@ -1,8 +1,12 @@
 #include "nccl.h"
 
 #include <pthread.h>
+#include <unistd.h>
+
+#include <thread>
 
 #include "graph.h"
+#include "mailbox.h"
 #include "memory.h"
 
 namespace {
@@ -21,6 +25,7 @@ struct UniqueId {
 
 // One all-reduce. On each rank's stream it is two tasks: one gives, the next takes the result.
 struct AllReduce {
+  long turn;
   size_t count;
   int type, operation;
   std::vector<TaskPtr> givers;
@@ -30,6 +35,8 @@ struct AllReduce {
 struct Communicator;
 
 struct World {
+  Mailbox mailbox;
+  bool spansProcesses = false;
   std::vector<Communicator*> ranks;
   std::map<long, std::shared_ptr<AllReduce>> awaitingRanks;
   int joined = 0;
@@ -49,7 +56,7 @@ struct Communicator : Object {
   }
 };
 
-std::map<std::string, World> worlds;
+std::map<size_t, World> worlds;
 
 int nccl(const char* name, Body body) { return call(name, NCCL_CUDA_ERROR, body); }
 Communicator& findCommunicator(Handle handle) {
@@ -87,11 +94,61 @@ void takeResult(const AllReduce& all, Address to, bool damaged) {
   if (damaged) into[(all.count / 2 + 1) * width - 1] ^= 0x20;
 }
 
-bool allHaveGiven(const AllReduce& all) {
+std::string letterName(long turn, int rank) {
+  return std::to_string(turn) + "-" + std::to_string(rank);
+}
+
+std::string heading(const AllReduce& all) {
+  return std::to_string(all.count) + " of type " + std::to_string(all.type) + " by operation " +
+         std::to_string(all.operation) + ":";
+}
+
+// A rank gives only after all have given the turn before, and so have read the one before that.
+void postToOtherProcesses(const World& world, const AllReduce& all, int rank) {
+  world.mailbox.post(letterName(all.turn, rank), heading(all) + all.given[rank]);
+  world.mailbox.discard(letterName(all.turn - 2, rank));
+}
+
+void fetchFromOtherProcess(World& world, AllReduce& all, int rank) {
+  std::string letter = world.mailbox.read(letterName(all.turn, rank));
+  if (letter.starts_with(heading(all))) {
+    all.given[rank] = letter.substr(heading(all).size());
+  } else if (!letter.empty() && !world.error) {
+    world.error = NCCL_INVALID_USAGE.code;
+    report("mismatched collective %ld: rank %d does not have %s", all.turn, rank,
+           heading(all).c_str());
+  }
+}
+
+bool allHaveGiven(World& world, AllReduce& all) {
   for (size_t rank = 0; rank < all.givers.size(); rank++) {
-    if (!all.givers[rank] || !advance(*all.givers[rank]) || all.given[rank].empty()) return false;
+    if (!world.ranks[rank] && all.given[rank].empty()) fetchFromOtherProcess(world, all, rank);
+    if (all.givers[rank] && !advance(*all.givers[rank])) return false;
+    if (all.given[rank].empty()) return false;
   }
   return true;
+}
+
+// Another process cannot make this one's deferred work run, so a thread keeps its ranks moving.
+void keepMoving(Communicator* rank) {
+  for (bool alive = true; alive; usleep(2000)) {
+    nccl("an all-reduce", [&] {
+      alive = !rank->aborted;
+      if (DeviceAccess access; alive && rank->last) advance(*rank->last);
+    });
+  }
+}
+
+// Whether every rank has joined, here or through the mailbox.
+bool allHaveJoined(World& world, const Communicator& self) {
+  if (size_t(world.joined) == world.ranks.size()) return true;
+  for (size_t rank = 0; rank < world.ranks.size(); rank++) {
+    std::string device = world.mailbox.read("device-of-" + std::to_string(rank));
+    if (device.empty()) return false;
+    require(int(rank) == self.rank || device != std::to_string(self.context->device),
+            NCCL_INVALID_USAGE, "ranks %zu and %d share a device", rank, self.rank);
+  }
+  return world.spansProcesses = true;
 }
 
 // The all-reduce that this rank's next call belongs to.
@@ -100,7 +157,7 @@ std::shared_ptr<AllReduce> join(Communicator& self, size_t count, int type, int 
   size_t size = world.ranks.size();
   auto& slot = world.awaitingRanks[self.issued];
   if (!slot) {
-    slot.reset(new AllReduce{count, type, operation, std::vector<TaskPtr>(size),
+    slot.reset(new AllReduce{self.issued, count, type, operation, std::vector<TaskPtr>(size),
                              std::vector<std::string>(size)});
   }
   auto all = slot;
@@ -113,7 +170,7 @@ std::shared_ptr<AllReduce> join(Communicator& self, size_t count, int type, int 
   }
   long turn = self.issued++;
   bool last = true;
-  for (Communicator* peer : world.ranks) last &= peer->issued > turn;
+  for (Communicator* peer : world.ranks) last &= !peer || peer->issued > turn;
   if (last) world.awaitingRanks.erase(turn);
   return all;
 }
@@ -169,10 +226,10 @@ API int ncclGetVersion(int* version) {
 API int ncclGetUniqueId(UniqueId* id) {
   return nccl(__func__, [&] {
     *id = {};
-    size_t number = worlds.size();
+    size_t number = size_t(getpid()) << 32 | worlds.size();
     memcpy(id->bytes + 1, &number, sizeof number);
     id->bytes[sizeof id->bytes - 1] = '\xA5';
-    worlds[std::string(id->bytes, sizeof id->bytes)];
+    worlds[number];
   });
 }
 
@@ -180,10 +237,13 @@ API int ncclCommInitRank(Handle* handle, int size, UniqueId id, int rank) {
   return nccl(__func__, [&] {
     requireLargeStack();
     requireIdleEnough();
-    auto found = worlds.find(std::string(id.bytes, sizeof id.bytes));
-    require(found != worlds.end(), NCCL_INVALID_ARGUMENT, "the id is not one from ncclGetUniqueId");
+    size_t number;
+    memcpy(&number, id.bytes + 1, sizeof number);
+    require(id.bytes[sizeof id.bytes - 1] == '\xA5', NCCL_INVALID_ARGUMENT,
+            "the id is not one from ncclGetUniqueId");
     require(rank >= 0 && rank < size, NCCL_INVALID_ARGUMENT, "rank %d of %d", rank, size);
-    World& world = found->second;
+    World& world = worlds[number];
+    world.mailbox = Mailbox(textSetting("mailbox"), number);
     if (world.ranks.empty()) world.ranks.resize(size);
     require(world.ranks.size() == size_t(size) && !world.ranks[rank], NCCL_INVALID_USAGE,
             "rank %d of %d is taken, or the others gave another size", rank, size);
@@ -197,8 +257,11 @@ API int ncclCommInitRank(Handle* handle, int size, UniqueId id, int rank) {
     self->rank = rank;
     self->context = &current();
     world.joined += !strikes("hang-at-start", current().device);
-    while (world.joined < size && !world.error) awaitOtherThreads();
-    if (world.joined < size) throw Status{Library::Nccl, world.error};
+    world.mailbox.post("device-of-" + std::to_string(rank), std::to_string(current().device));
+    for (; !allHaveJoined(world, *self); awaitOtherThreads()) {
+      if (world.error) throw Status{Library::Nccl, world.error};
+    }
+    if (world.spansProcesses) std::thread(keepMoving, self).detach();
     *handle = publish(self, "NCCL communicator", &current());
   });
 }
@@ -247,14 +310,16 @@ API int ncclAllReduce(Address from, Address to, size_t count, int type, int oper
 
     auto all = join(*self, count, type, operation);
     auto give = [=] {
-      if (!hangs) all->given[self->rank].assign((const char*)touch(from, bytes, READ), bytes);
+      if (hangs) return;
+      all->given[self->rank].assign((const char*)touch(from, bytes, READ), bytes);
+      if (self->world->spansProcesses) postToOtherProcesses(*self->world, *all, self->rank);
     };
     // A communicator runs its collectives in order, even from different streams.
     auto inTurn = [=, previous = self->last] {
       return self->aborted || !previous || advance(*previous);
     };
     auto take = [=] { self->aborted ? scribble(to, bytes) : takeResult(*all, to, damaged); };
-    auto complete = [=] { return self->aborted || allHaveGiven(*all); };
+    auto complete = [=] { return self->aborted || allHaveGiven(*self->world, *all); };
     all->givers[self->rank] = enqueue(stream, {"an all-reduce", give, inTurn});
     self->last = enqueue(stream, {"an all-reduce", take, complete});
   });

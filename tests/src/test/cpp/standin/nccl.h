@@ -1,4 +1,4 @@
-// NCCL, for ranks that are threads of this process.
+// NCCL. Ranks are threads of this process, or of others that share a mailbox.
 #pragma once
 
 #include "context.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "files.h"
 #include "module.h"
 #include "translate.h"
 
@@ -38,28 +39,6 @@ struct Options {
 
 int nvrtc(const char* name, Body body) { return call(name, NVRTC_INTERNAL, body); }
 Program& findProgram(Handle handle) { return find<Program>(handle, NVRTC_INVALID_PROGRAM); }
-
-std::string drain(FILE* file) {
-  std::string text;
-  char buffer[1 << 14];
-  while (size_t count = fread(buffer, 1, sizeof buffer, file)) text.append(buffer, count);
-  return text;
-}
-
-std::string readFile(const std::string& path) {
-  FILE* file = fopen(path.c_str(), "rbe");
-  if (!file) return "";
-  std::string text = drain(file);
-  fclose(file);
-  return text;
-}
-
-void writeFile(const std::string& path, const std::string& text) {
-  FILE* file = fopen(path.c_str(), "wbe");
-  require(file, NVRTC_INTERNAL, "cannot write %s", path.c_str());
-  fwrite(text.data(), 1, text.size(), file);
-  fclose(file);
-}
 
 std::string quoted(const std::string& word) {
   std::string result = "'";

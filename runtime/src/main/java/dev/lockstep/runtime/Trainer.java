@@ -1,5 +1,6 @@
 package dev.lockstep.runtime;
 
+import dev.lockstep.kernels.internal.mpi.Launcher;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.Examples;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * @param <M> the model
  */
 public abstract class Trainer<M> implements AutoCloseable {
+  private static final boolean ONE_OF_SEVERAL_RANKS = Launcher.of(System.getenv()).isPresent();
+
   private final Session session;
   private final List<Hook> hooks;
   private final Object lock = new Object();
@@ -97,6 +100,7 @@ public abstract class Trainer<M> implements AutoCloseable {
    */
   public final Scores<M> step(Batch<M> batch) {
     refuseDuringFit("train");
+    refuseUnderMpi();
     return use(() -> new Scores<>(session.step(batch.pass, batch.step)));
   }
 
@@ -160,6 +164,7 @@ public abstract class Trainer<M> implements AutoCloseable {
 
   private List<Scores<M>> runFit(Supplier<Origin> data, @Nullable Dataset validation) {
     refuseDuringFit("fit");
+    refuseUnderMpi();
     return use(
         () -> {
           Origin heldOut = validation == null ? null : Datasets.origin(validation);
@@ -186,6 +191,13 @@ public abstract class Trainer<M> implements AutoCloseable {
                   + " a trainer during its fit; interrupt the thread '"
                   + thread.getName()
                   + "', or call run.stop() in a callback");
+    }
+  }
+
+  private static void refuseUnderMpi() {
+    if (ONE_OF_SEVERAL_RANKS) {
+      throw new IllegalStateException(
+          "this process is one of several MPI ranks, and each would train a model of its own; call the trainer's main, which joins them");
     }
   }
 

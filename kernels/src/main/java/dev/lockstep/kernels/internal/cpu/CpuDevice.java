@@ -191,7 +191,14 @@ final class CpuDevice implements Device, AutoCloseable {
   /** The cores that would overlap it are busy, so a gradient is summed now, while it is cached. */
   @Override
   public void exchange(Buffer gradient) {
-    if (worker.replica.parts() > 1) {
+    if (worker.ofBatch.parts() > worker.replica.parts()) {
+      // Only a process's first thread may speak to the others.
+      if (worker.share.index() == 0) {
+        long address = worker.arena.address(gradient.offset());
+        worker.group.allReduce(Collective.Type.FLOAT, address, gradient.elements());
+      }
+      worker.meet();
+    } else if (worker.replica.parts() > 1) {
       long from = worker.share.start(gradient.elements(), Worker.CACHE_LINE);
       long to = worker.share.end(gradient.elements(), Worker.CACHE_LINE);
       long address = worker.arena.address(gradient.offset() + from);

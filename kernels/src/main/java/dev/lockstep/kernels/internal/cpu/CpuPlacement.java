@@ -1,6 +1,7 @@
 package dev.lockstep.kernels.internal.cpu;
 
 import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.kernels.internal.dnnl.Library;
 import dev.lockstep.kernels.internal.replicas.DeviceException;
 import dev.lockstep.kernels.internal.replicas.Placement;
@@ -10,15 +11,18 @@ import java.util.List;
 import java.util.Locale;
 import org.bytedeco.javacpp.Pointer;
 
-/** Replicas on the CPU, each with the same number of {@code threads}. */
-public record CpuPlacement(int replicas, int threads, boolean bfloat16, List<String> notices)
+/**
+ * {@code local} replicas on the CPU of each process, each with the same number of {@code threads}.
+ */
+public record CpuPlacement(
+    World world, int local, int threads, boolean bfloat16, List<String> notices)
     implements Placement {
   /** Fewer replicas copy fewer weights; more keep the threads that meet at a barrier few. */
   private static final int THREADS_PER_REPLICA = 16;
 
   public static CpuPlacement of(Request request) {
-    int threads =
-        request.threads() > 0 ? request.threads() : Runtime.getRuntime().availableProcessors();
+    int cores = Runtime.getRuntime().availableProcessors() / request.world().onCores().parts();
+    int threads = request.threads() > 0 ? request.threads() : cores;
     int replicas =
         request.replicas() > 0 ? request.replicas() : Math.max(1, threads / THREADS_PER_REPLICA);
     boolean bfloat16 =
@@ -32,12 +36,23 @@ public record CpuPlacement(int replicas, int threads, boolean bfloat16, List<Str
                   ? List.of()
                   : List.of("this CPU has no bfloat16 instructions, so it computes in float32");
         };
-    return new CpuPlacement(replicas, Math.max(1, threads / replicas), bfloat16, notices);
+    return new CpuPlacement(
+        request.world(), replicas, Math.max(1, threads / replicas), bfloat16, notices);
+  }
+
+  @Override
+  public int replicas() {
+    return local * world.size();
+  }
+
+  @Override
+  public Request.Kind kind() {
+    return Request.Kind.CPU;
   }
 
   @Override
   public String description() {
-    return counted(replicas, "CPU replica")
+    return world.describe(counted(local, "CPU replica"))
         + " of "
         + counted(threads, "thread")
         + (bfloat16 ? ", multiplying in bfloat16" : "");
@@ -46,7 +61,7 @@ public record CpuPlacement(int replicas, int threads, boolean bfloat16, List<Str
   @Override
   public Replicas open(Layout.Plan plan, long seed) {
     Library.load();
-    double needed = (double) plan.layout().bytes() * replicas;
+    double needed = (double) plan.layout().bytes() * local;
     long installed = Pointer.totalPhysicalBytes();
     if (installed > 0 && needed > (double) installed) {
       throw new DeviceException(
@@ -55,10 +70,10 @@ public record CpuPlacement(int replicas, int threads, boolean bfloat16, List<Str
               "the model needs %.1f GiB of native memory on %s, and this machine has %.1f GiB;"
                   + " lower the batch size, the replica count or the model's sizes",
               needed / (1 << 30),
-              counted(replicas, "replica"),
+              counted(local, "replica"),
               (double) installed / (1 << 30)));
     }
-    return CpuReplicas.open(plan, replicas, threads, bfloat16, seed);
+    return CpuReplicas.open(plan, world, local, threads, bfloat16, seed);
   }
 
   private static String counted(int count, String noun) {

@@ -3,7 +3,10 @@ package dev.lockstep.kernels.internal.cpu;
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.Step;
+import dev.lockstep.kernels.internal.collective.AcrossProcesses;
+import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.collective.SharedMemory;
+import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.kernels.internal.dnnl.Library;
 import dev.lockstep.kernels.internal.memory.Arena;
 import dev.lockstep.kernels.internal.outline.TimedDevice;
@@ -26,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class CpuReplicas implements Replicas {
   private final Layout layout;
   private final Step step;
+  private final World world;
   private final long seed;
   private final Job job;
   private final List<Arena> arenas = new ArrayList<>();
@@ -38,9 +42,10 @@ final class CpuReplicas implements Replicas {
   private @Nullable TimedDevice timed;
   private boolean closed;
 
-  private CpuReplicas(Layout.Plan plan, int replicas, int threads, long seed) {
+  private CpuReplicas(Layout.Plan plan, World world, int replicas, int threads, long seed) {
     this.layout = plan.layout();
     this.step = plan.step();
+    this.world = world;
     this.seed = seed;
     this.ledger = new Ledger(layout);
     this.crew =
@@ -51,8 +56,8 @@ final class CpuReplicas implements Replicas {
   }
 
   static CpuReplicas open(
-      Layout.Plan plan, int replicas, int threads, boolean bfloat16, long seed) {
-    CpuReplicas opened = new CpuReplicas(plan, replicas, threads, seed);
+      Layout.Plan plan, World world, int replicas, int threads, boolean bfloat16, long seed) {
+    CpuReplicas opened = new CpuReplicas(plan, world, replicas, threads, seed);
     try {
       opened.build(replicas, threads, bfloat16);
       return opened;
@@ -72,9 +77,18 @@ final class CpuReplicas implements Replicas {
     }
     List<Barrier> groups = Stream.generate(() -> crew.barrier(replicas)).limit(threads).toList();
     for (int rank = 0; rank < replicas; rank++) {
-      Team team = new Team(arenas, new Share(rank, replicas), crew.barrier(threads), threads);
+      Team team =
+          new Team(
+              arenas,
+              new Share(rank, replicas),
+              world.replica(rank, replicas),
+              crew.barrier(threads),
+              threads);
       for (int thread = 0; thread < threads; thread++) {
-        SharedMemory group = new SharedMemory(arenas, rank, groups.get(thread));
+        Collective group =
+            world.size() > 1
+                ? new AcrossProcesses(arenas, rank, groups.get(thread), world)
+                : new SharedMemory(arenas, rank, groups.get(thread));
         devices.add(new CpuDevice(team.join(job, layout, group), ledger, bfloat16));
       }
     }
@@ -128,16 +142,18 @@ final class CpuReplicas implements Replicas {
 
   @Override
   public void predict(float[][] batch, int rows, float[][] outputs) {
+    world.requireAlone("predict");
     job.outputs = outputs;
     run(prediction, batch, rows, Keys.NO_STEP, 0);
   }
 
   private void run(IntConsumer pass, float[][] batch, int rows, long number, long position) {
-    if (rows < 1 || rows > (long) layout.rows() * arenas.size()) {
+    if (rows < 1 || rows > (long) layout.rows() * arenas.size() * world.size()) {
       throw new IllegalArgumentException("a batch of " + rows + " rows does not fit the replicas");
     }
     job.batch = batch;
     job.examples = rows;
+    job.firstRow = world.firstRow(rows, arenas.size());
     job.key = Keys.step(seed, number);
     job.position = position;
     crew.run(pass);

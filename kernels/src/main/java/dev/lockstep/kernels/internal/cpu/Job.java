@@ -11,6 +11,9 @@ final class Job {
   float[][] outputs = {};
   int examples;
 
+  /** The row of the global batch with which the arrays start. */
+  int firstRow;
+
   /** Keys this step's random numbers. */
   long key;
 

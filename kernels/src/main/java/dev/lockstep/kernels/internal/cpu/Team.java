@@ -11,20 +11,23 @@ import java.util.List;
 final class Team {
   private final List<Arena> mirrors;
   private final Share replica;
+  private final Share ofBatch;
   private final Barrier barrier;
   private final Worker[] workers;
   private int joined;
 
-  Team(List<Arena> mirrors, Share replica, Barrier barrier, int threads) {
+  Team(List<Arena> mirrors, Share replica, Share ofBatch, Barrier barrier, int threads) {
     this.mirrors = mirrors;
     this.replica = replica;
+    this.ofBatch = ofBatch;
     this.barrier = barrier;
     this.workers = new Worker[threads];
   }
 
   Worker join(Job job, Layout layout, Collective group) {
     Share share = new Share(joined, workers.length);
-    Worker worker = new Worker(job, layout, mirrors, replica, share, barrier, workers, group);
+    Worker worker =
+        new Worker(job, layout, mirrors, replica, ofBatch, share, barrier, workers, group);
     workers[joined++] = worker;
     return worker;
   }

@@ -23,7 +23,13 @@ final class Worker {
   final Arena[] mirrors;
 
   final Layout layout;
+
+  /** The replica's place in this process. */
   final Share replica;
+
+  /** Its place among the replicas of all processes. */
+  final Share ofBatch;
+
   final Share share;
   final Collective group;
 
@@ -46,6 +52,7 @@ final class Worker {
       Layout layout,
       List<Arena> mirrors,
       Share replica,
+      Share ofBatch,
       Share share,
       Barrier barrier,
       Worker[] team,
@@ -55,6 +62,7 @@ final class Worker {
     this.mirrors = mirrors.toArray(Arena[]::new);
     this.arena = mirrors.get(replica.index());
     this.replica = replica;
+    this.ofBatch = ofBatch;
     this.share = share;
     this.barrier = barrier;
     this.team = team;
@@ -66,12 +74,12 @@ final class Worker {
 
   /** The examples on this replica. */
   int rows() {
-    return (int) replica.length(job.examples);
+    return (int) ofBatch.length(job.examples);
   }
 
   /** The place in the global batch of this replica's first example. */
   long firstRow() {
-    return replica.start(job.examples);
+    return ofBatch.start(job.examples);
   }
 
   /** The examples that this thread takes of operations that are split by example. */
@@ -120,7 +128,7 @@ final class Worker {
   }
 
   private int inBatch(Buffer buffer) {
-    return Math.toIntExact((firstRow() + share.start(rows())) * buffer.elements());
+    return Math.toIntExact((firstRow() - job.firstRow + share.start(rows())) * buffer.elements());
   }
 
   private int ownElements(Buffer buffer) {

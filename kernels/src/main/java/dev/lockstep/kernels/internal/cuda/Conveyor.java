@@ -72,7 +72,11 @@ final class Conveyor {
     for (int port = 0; port < ports.length; port++) {
       int count = count(port, job);
       if (count > 0) {
-        slot.write(at, job.batch[port], Math.toIntExact(first * ports[port].elements()), count);
+        slot.write(
+            at,
+            job.batch[port],
+            Math.toIntExact((first - job.firstRow) * ports[port].elements()),
+            count);
         at += count;
       }
     }

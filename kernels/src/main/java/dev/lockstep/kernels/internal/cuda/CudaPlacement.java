@@ -1,6 +1,7 @@
 package dev.lockstep.kernels.internal.cuda;
 
 import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.kernels.internal.cuda.driver.Context;
 import dev.lockstep.kernels.internal.cuda.driver.Format;
 import dev.lockstep.kernels.internal.cuda.machine.Card;
@@ -11,19 +12,22 @@ import dev.lockstep.kernels.internal.replicas.DeviceException;
 import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Replicas;
 import dev.lockstep.kernels.internal.replicas.Request;
+import dev.lockstep.kernels.internal.threads.Share;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /**
- * One replica on each of some GPUs.
+ * One replica on each of some GPUs, in each process of a world.
  *
  * @param narrow the format of products
  * @param linked whether sums go through NCCL
  */
-public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, List<String> notices)
+public record CudaPlacement(
+    World world, List<Card> cards, Format narrow, boolean linked, List<String> notices)
     implements Placement {
   private static final int BLOCKS_PER_MULTIPROCESSOR = 8;
   private static final int FIRST_WITH_BFLOAT16 = 80;
@@ -37,7 +41,8 @@ public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, Lis
    * @throws DeviceException if they cannot serve it
    */
   public static CudaPlacement of(Request request, Survey survey) {
-    List<Card> cards = survey.usable();
+    World world = request.world();
+    List<Card> cards = ownShare(survey.usable(), world.onGpus());
     List<String> notices = new ArrayList<>(survey.defects());
     if (request.replicas() > cards.size()) {
       throw new DeviceException(
@@ -46,15 +51,24 @@ public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, Lis
               .formatted(request.replicas(), cards.size()));
     }
     int replicas = request.replicas() > 0 ? request.replicas() : cards.size();
-    Optional<String> noLink = replicas > 1 ? survey.whyNoLink() : Optional.empty();
-    if (noLink.isPresent() && request.replicas() > 1) {
+    Optional<String> noLink = replicas * world.size() > 1 ? survey.whyNoLink() : Optional.empty();
+    if (noLink.isPresent() && (request.replicas() > 1 || world.size() > 1)) {
       throw new DeviceException(noLink.get());
     } else if (noLink.isPresent()) {
       notices.add("using one of " + replicas + " GPUs, since " + noLink.get());
       replicas = 1;
     }
     List<Card> chosen = cards.subList(0, replicas);
-    return new CudaPlacement(chosen, narrow(request, chosen), replicas > 1, notices);
+    return new CudaPlacement(
+        world, chosen, narrow(request, chosen), replicas * world.size() > 1, notices);
+  }
+
+  /**
+   * With fewer GPUs than processes, the launcher must have given each its own. NCCL checks that.
+   */
+  private static List<Card> ownShare(List<Card> cards, Share process) {
+    int each = cards.size() / process.parts();
+    return each == 0 ? cards : cards.subList(process.index() * each, (process.index() + 1) * each);
   }
 
   private static Format narrow(Request request, List<Card> cards) {
@@ -76,12 +90,12 @@ public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, Lis
 
   /** The same GPUs with their sums going through NCCL, even if there is only one. */
   public CudaPlacement withLink() {
-    return new CudaPlacement(cards, narrow, true, notices);
+    return new CudaPlacement(world, cards, narrow, true, notices);
   }
 
   @Override
   public int replicas() {
-    return cards.size();
+    return cards.size() * world.size();
   }
 
   @Override
@@ -90,9 +104,15 @@ public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, Lis
   }
 
   @Override
+  public Request.Kind kind() {
+    return Request.Kind.CUDA;
+  }
+
+  @Override
   public String description() {
     String names = cards.stream().map(Card::name).distinct().collect(Collectors.joining(", "));
-    return "%s GPU%s (%s)%s"
+    return world
+        .describe("%s GPU%s (%s)%s")
         .formatted(
             cards.size(),
             cards.size() == 1 ? "" : "s",
@@ -102,7 +122,7 @@ public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, Lis
 
   @Override
   public Replicas open(Layout.Plan plan, long seed) {
-    return CudaReplicas.open(settings(plan), seed, cards, linked);
+    return CudaReplicas.open(settings(plan), seed, world, cards, linked);
   }
 
   /** What a training step would put in line on each GPU. It opens the first for a moment. */
@@ -121,7 +141,8 @@ public record CudaPlacement(List<Card> cards, Format narrow, boolean linked, Lis
 
   /** GPUs of different kinds get the weakest one's grids, so that all round their updates alike. */
   private Station.Settings settings(Layout.Plan plan) {
-    int multiprocessors = cards.stream().mapToInt(Card::multiprocessors).min().orElseThrow();
+    int fewestHere = cards.stream().mapToInt(Card::multiprocessors).min().orElseThrow();
+    int multiprocessors = (int) LongStream.of(world.gather(fewestHere)).min().orElseThrow();
     long memory = cards.stream().mapToLong(Card::memory).min().orElseThrow();
     long spare = memory - plan.layout().bytes();
     return new Station.Settings(

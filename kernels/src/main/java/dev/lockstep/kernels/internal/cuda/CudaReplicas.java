@@ -2,6 +2,7 @@ package dev.lockstep.kernels.internal.cuda;
 
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.kernels.internal.cuda.driver.Context;
 import dev.lockstep.kernels.internal.cuda.libraries.Nccl;
 import dev.lockstep.kernels.internal.cuda.machine.Card;
@@ -13,7 +14,6 @@ import dev.lockstep.kernels.internal.replicas.Counters;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.kernels.internal.replicas.Replicas;
 import dev.lockstep.kernels.internal.replicas.Timeline;
-import dev.lockstep.kernels.internal.threads.Share;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class CudaReplicas implements Replicas {
   private final Layout layout;
   private final long seed;
+  private final World world;
   private final List<Card> cards;
   private final Context[] contexts;
   private final @Nullable Replica[] replicas;
@@ -38,9 +39,10 @@ final class CudaReplicas implements Replicas {
   private final IntConsumer draining = this::drain;
   private Timeline timeline = new Timeline();
 
-  private CudaReplicas(Layout layout, long seed, List<Card> cards) {
+  private CudaReplicas(Layout layout, long seed, World world, List<Card> cards) {
     this.layout = layout;
     this.seed = seed;
+    this.world = world;
     this.cards = cards;
     this.contexts = Stream.generate(Context::new).limit(cards.size()).toArray(Context[]::new);
     this.replicas = new Replica[cards.size()];
@@ -48,12 +50,13 @@ final class CudaReplicas implements Replicas {
   }
 
   /** With {@code linked}, sums go through NCCL; several replicas need that. */
-  static CudaReplicas open(Station.Settings settings, long seed, List<Card> cards, boolean linked) {
+  static CudaReplicas open(
+      Station.Settings settings, long seed, World world, List<Card> cards, boolean linked) {
     Map<Integer, Station.Images> images = new HashMap<>();
     for (Card card : cards) {
       images.computeIfAbsent(card.capability(), each -> Station.Images.compile(settings, each));
     }
-    CudaReplicas opened = new CudaReplicas(settings.plan().layout(), seed, cards);
+    CudaReplicas opened = new CudaReplicas(settings.plan().layout(), seed, world, cards);
     try {
       opened.owners.start();
       opened.owners.run(rank -> opened.build(rank, settings, images));
@@ -78,7 +81,7 @@ final class CudaReplicas implements Replicas {
             contexts[rank],
             settings,
             Objects.requireNonNull(images.get(card.capability())),
-            new Share(rank, cards.size()),
+            world.replica(rank, cards.size()),
             owners::checkDeadline);
   }
 
@@ -87,9 +90,12 @@ final class CudaReplicas implements Replicas {
     owners.advise(
         () ->
             ". This was the test of the link between GPUs " + ordinals + ". " + Handshake.advice());
-    byte[][] id = new byte[1][];
-    onFirst(replica -> id[0] = Nccl.newId());
-    onEach(replica -> replica.connect(id[0]));
+    byte[][] made = {{}};
+    if (world.leads()) {
+      onFirst(replica -> made[0] = Nccl.newId());
+    }
+    byte[] id = world.broadcast(made[0], 0);
+    onEach(replica -> replica.connect(id));
     onEach(Replica::shakeHands);
     owners.advise(() -> "");
   }
@@ -146,17 +152,19 @@ final class CudaReplicas implements Replicas {
 
   @Override
   public void predict(float[][] batch, int rows, float[][] outputs) {
+    world.requireAlone("predict");
     job.outputs = outputs;
     run(Pass.PREDICT, batch, rows, Keys.NO_STEP, 0);
   }
 
   private void run(Pass pass, float[][] batch, int rows, long number, long position) {
-    if (rows < 1 || rows > (long) layout.rows() * replicas.length) {
+    if (rows < 1 || rows > (long) layout.rows() * replicas.length * world.size()) {
       throw new IllegalArgumentException("a batch of " + rows + " rows does not fit the replicas");
     }
     job.pass = pass;
     job.batch = batch;
     job.examples = rows;
+    job.firstRow = world.firstRow(rows, replicas.length);
     job.number = number;
     job.key = Keys.step(seed, number);
     job.position = position;

@@ -9,6 +9,9 @@ final class Job {
   float[][] outputs = {};
   int examples;
 
+  /** The row of the global batch with which the arrays start. */
+  int firstRow;
+
   /** Which of the pass's graphs fit this many examples. */
   int shape;
 

@@ -1,8 +1,10 @@
 package dev.lockstep.kernels.internal.devices;
 
 import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Replicas;
+import dev.lockstep.kernels.internal.replicas.Request;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -11,6 +13,16 @@ record Fallback(Placement cpu, String reason, List<String> warnings) implements 
   @Override
   public int replicas() {
     return cpu.replicas();
+  }
+
+  @Override
+  public World world() {
+    return cpu.world();
+  }
+
+  @Override
+  public Request.Kind kind() {
+    return Request.Kind.CPU;
   }
 
   @Override

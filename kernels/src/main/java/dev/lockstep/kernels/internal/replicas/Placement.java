@@ -1,11 +1,18 @@
 package dev.lockstep.kernels.internal.replicas;
 
 import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.collective.World;
 import java.util.List;
 
 /** Where a trainer will run. It is chosen before the model is laid out, and holds no memory. */
 public interface Placement {
+  /** Over all processes. */
   int replicas();
+
+  World world();
+
+  /** {@code CPU} or {@code CUDA}. */
+  Request.Kind kind();
 
   /** Such as {@code 2 CPU replicas of 4 threads}. */
   String description();

@@ -10,6 +10,10 @@ import dev.lockstep.kernels.Buffer;
  * the replicas here, and may be refilled as soon as a call returns. The work itself may still be
  * running then, so a failure can surface in a later call. When one replica fails, all stop, and
  * every later call throws the first cause.
+ *
+ * <p>Where several processes share a batch, {@code rows} counts all of it, and the arrays hold only
+ * this process's rows. Each of them must train and evaluate; none may predict, and the other
+ * methods act on one alone.
  */
 public interface Replicas extends AutoCloseable {
   /** Sets a weight or a slot on every replica. */

@@ -1,12 +1,19 @@
 package dev.lockstep.kernels.internal.replicas;
 
+import dev.lockstep.kernels.internal.collective.World;
+
 /**
  * What the user asked to run on.
  *
- * @param replicas 0 to let the device decide
- * @param threads over all replicas; 0 for every core
+ * @param replicas in this process; 0 to let the device decide
+ * @param threads over this process's replicas; 0 for every core
  */
-public record Request(Kind device, int replicas, int threads, Arithmetic arithmetic) {
+public record Request(Kind device, int replicas, int threads, Arithmetic arithmetic, World world) {
+  /** For a process that trains alone. */
+  public Request(Kind device, int replicas, int threads, Arithmetic arithmetic) {
+    this(device, replicas, threads, arithmetic, World.alone());
+  }
+
   /** The values of {@code --device}. */
   public enum Kind {
     AUTO,

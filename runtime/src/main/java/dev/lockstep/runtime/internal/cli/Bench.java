@@ -37,6 +37,11 @@ final class Bench extends SizedAction {
   @Nullable Path trace;
 
   @Override
+  boolean spreads() {
+    return true;
+  }
+
+  @Override
   void run(Program program) {
     require(seconds > 0 && Double.isFinite(seconds), "--seconds", "above 0", seconds);
     require(warmUp >= 0, "--warm-up", "at least 0", warmUp);
@@ -58,7 +63,7 @@ final class Bench extends SizedAction {
   /** With {@code --json}, standard output holds that one object. */
   private void show(Profile times, Program program) {
     times.table().forEach(json ? program.display()::note : program.out()::println);
-    if (trace != null) {
+    if (trace != null && world.leads()) {
       times.writeTrace(trace);
     }
   }

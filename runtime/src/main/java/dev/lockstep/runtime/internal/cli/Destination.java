@@ -1,5 +1,6 @@
 package dev.lockstep.runtime.internal.cli;
 
+import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.runtime.internal.session.Identity;
 import dev.lockstep.runtime.internal.setup.UsageException;
 import dev.lockstep.runtime.internal.store.Checkpoints;
@@ -99,8 +100,8 @@ final class Destination implements AutoCloseable {
   }
 
   /** Runs {@code work} with signals held back, and says what is left if it does not end well. */
-  void guard(Consumer<StopSignal> work) {
-    try (StopSignal signal = StopSignal.open()) {
+  void guard(World world, Consumer<StopSignal> work) {
+    try (StopSignal signal = StopSignal.open(world)) {
       try {
         work.accept(signal);
       } catch (StoppedException e) {

@@ -1,6 +1,8 @@
 package dev.lockstep.runtime.internal.cli;
 
+import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.kernels.internal.devices.Devices;
+import dev.lockstep.kernels.internal.mpi.Launcher;
 import dev.lockstep.kernels.internal.replicas.DeviceException;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.runtime.internal.console.Display;
@@ -18,23 +20,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a command, and turns what can be expected to go wrong into a message and an exit code. */
 public final class Main {
-  private static final int DONE = 0;
+  static final int DONE = 0;
   private static final int FAILED = 1;
-  private static final int BAD_INPUT = 2;
-  private static final int DIVERGED = 3;
+  static final int BAD_INPUT = 2;
+  static final int DIVERGED = 3;
 
   private Main() {}
 
   public static int run(
       Blueprint blueprint, List<Hook> callbacks, PrintStream out, PrintStream err, String... args) {
+    Rank.Task task =
+        (world, results, progress, errors) ->
+            execute(
+                new Program(blueprint, callbacks, results, new Display(progress)),
+                world,
+                errors,
+                args);
+    return Launcher.of(System.getenv())
+        .map(launcher -> new Rank(launcher, out, err).run(task))
+        .orElseGet(() -> task.run(World.alone(), out, err, err));
+  }
+
+  private static int execute(Program program, World world, PrintStream err, String... args) {
+    PrintStream out = program.out();
     Thread preloading = new Thread(Devices::preload, "lockstep-preload");
     if (Arguments.startReplicas(List.of(args))) {
       preloading.start();
     }
     try {
-      Optional<Action> action = new Arguments(blueprint, out).parse(List.of(args));
+      Optional<Action> action = new Arguments(program.blueprint(), out).parse(List.of(args));
       if (action.isPresent()) {
-        action.get().run(new Program(blueprint, callbacks, out, new Display(err)));
+        action.get().runIn(world, program);
       }
       return out.checkError() ? fail(err, FAILED, "cannot write to standard output") : DONE;
     } catch (UsageException | BadDataException e) {

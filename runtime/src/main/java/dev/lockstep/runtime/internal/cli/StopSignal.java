@@ -1,5 +1,6 @@
 package dev.lockstep.runtime.internal.cli;
 
+import dev.lockstep.kernels.internal.collective.World;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -12,12 +13,16 @@ final class StopSignal implements AutoCloseable {
 
   private final Thread hook = new Thread(this::awaitClose, "lockstep-stop");
   private final CountDownLatch closed = new CountDownLatch(1);
+  private final World world;
   private volatile boolean raised;
+  private boolean agreed;
 
-  private StopSignal() {}
+  private StopSignal(World world) {
+    this.world = world;
+  }
 
-  static StopSignal open() {
-    StopSignal signal = new StopSignal();
+  static StopSignal open(World world) {
+    StopSignal signal = new StopSignal(world);
     try {
       Runtime.getRuntime().addShutdownHook(signal.hook);
     } catch (IllegalStateException alreadyExiting) {
@@ -26,12 +31,17 @@ final class StopSignal implements AutoCloseable {
     return signal;
   }
 
+  /** Whether any rank has had a signal. All of them must ask together. */
   boolean isRaised() {
-    return raised;
+    agreed = world.sum(raised ? 1 : 0) > 0;
+    return agreed;
   }
 
   @Override
   public void close() {
+    if (agreed) {
+      world.sum(0); // A rank that exits ends the job, so all wait for the checkpoint.
+    }
     closed.countDown();
     try {
       Runtime.getRuntime().removeShutdownHook(hook);

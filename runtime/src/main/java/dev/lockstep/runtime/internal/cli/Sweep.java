@@ -62,7 +62,7 @@ final class Sweep extends TrainingAction {
                 + " already holds a run; give another --out, or --overwrite to replace it");
       }
       destination.guard(
-          signal -> runner.run(count, saved, destination, signal, checkpointInterval()));
+          world, signal -> runner.run(count, saved, destination, signal, checkpointInterval()));
       conclude(program, trials, destination.folder());
     }
   }

@@ -23,31 +23,46 @@ final class Train extends TrainingAction {
   boolean profile;
 
   @Override
+  boolean spreads() {
+    return true;
+  }
+
+  @Override
   void run(Program program) {
-    choice().check();
+    if (world.leads()) {
+      choice().check();
+    }
     try (Session session = Session.open(program.blueprint(), options(), program.display())) {
       Fit fit = locate(session).prepare(session, program);
-      Runs runs = new Runs(program.blueprint().name());
-      try (Destination destination =
-          Destination.open(choice(), runs, Identity.of("train", fit), program.display())) {
-        Optional<State> saved = destination.resume();
-        saved.ifPresent(fit::restore);
-        if (fit.isFinished() && saved.filter(Fit::hadFinished).isPresent()) {
-          program.display().note("The run has already finished.");
-        } else {
-          saved.ifPresent(
-              state -> program.display().note("Resuming after " + fit.position() + "."));
-          Profile times =
-              profile ? fit.engine().profiler().profile(fit.setup().plan().step()) : null;
-          Reporter reporter = new Reporter(destination.folder(), program.display()::warn);
-          destination.guard(signal -> train(session, fit, destination, signal, reporter));
-          if (times != null && fit.timeSplit().isPresent()) {
-            times.table().forEach(program.out()::println);
-            times.writeTrace(destination.folder().profile());
-          }
-        }
-        printResult(program, fit, destination.folder());
+      Followers.requireSameFit(world, fit);
+      if (world.leads()) {
+        lead(session, fit, program);
+      } else {
+        Followers.follow(world, fit);
       }
+    }
+  }
+
+  private void lead(Session session, Fit fit, Program program) {
+    Runs runs = new Runs(program.blueprint().name());
+    try (Destination destination =
+        Destination.open(choice(), runs, Identity.of("train", fit), program.display())) {
+      Optional<State> saved = destination.resume();
+      saved.ifPresent(fit::restore);
+      Followers.start(world, saved);
+      if (fit.isFinished() && saved.filter(Fit::hadFinished).isPresent()) {
+        program.display().note("The run has already finished.");
+      } else {
+        saved.ifPresent(state -> program.display().note("Resuming after " + fit.position() + "."));
+        Profile times = profile ? fit.engine().profiler().profile(fit.setup().plan().step()) : null;
+        Reporter reporter = new Reporter(destination.folder(), program.display()::warn);
+        destination.guard(world, signal -> train(session, fit, destination, signal, reporter));
+        if (times != null && fit.timeSplit().isPresent()) {
+          times.table().forEach(program.out()::println);
+          times.writeTrace(destination.folder().profile());
+        }
+      }
+      printResult(program, fit, destination.folder());
     }
   }
 

@@ -50,6 +50,9 @@ public final class Reporter {
   }
 
   private static void confusion(Html html, Fit fit, long mostExamples, int epoch) {
+    if (fit.setup().placement().world().size() > 1) {
+      return; // One of several ranks cannot predict.
+    }
     Examples validation = fit.validation();
     Examples all = validation == null ? fit.training() : validation;
     long size = Math.min(mostExamples, all.size());

@@ -5,6 +5,7 @@ import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.data.feed.Split;
 import dev.lockstep.runtime.internal.export.OnnxWriter;
+import dev.lockstep.runtime.internal.setup.Agreement;
 import dev.lockstep.runtime.internal.setup.Blueprint;
 import dev.lockstep.runtime.internal.setup.Hyperparameters;
 import dev.lockstep.runtime.internal.setup.Options;
@@ -99,6 +100,9 @@ public final class Session implements AutoCloseable {
   public Engine engine() {
     if (engine == null) {
       Setup setup = setup();
+      if (options.world.size() > 1) {
+        Agreement.requireSameSetup(setup, options);
+      }
       setup.placement().notices().forEach(observer::warn);
       List<NamedArray> weights = options.init == null ? null : readWeights(options.init, setup);
       engine = new Engine(setup);

@@ -3,6 +3,7 @@ package dev.lockstep.runtime.internal.setup;
 import static dev.lockstep.runtime.internal.setup.UsageException.require;
 
 import dev.lockstep.Precision;
+import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.kernels.internal.replicas.Request;
 import dev.lockstep.runtime.internal.data.DataOptions;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What the user chose, in code or on the command line. Null leaves a choice to the model. */
 public final class Options {
   public Request.Kind device = Request.Kind.AUTO;
+  public World world = World.alone();
   public @Nullable Integer replicas;
   public @Nullable Integer threads;
   public @Nullable Precision precision;
@@ -32,6 +34,7 @@ public final class Options {
   public Options copy() {
     Options copy = new Options();
     copy.device = device;
+    copy.world = world;
     copy.replicas = replicas;
     copy.threads = threads;
     copy.precision = precision;

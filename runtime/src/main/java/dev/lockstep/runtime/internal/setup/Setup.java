@@ -114,7 +114,12 @@ public record Setup(
     int threads = requireNonNullElse(options.threads, 0);
     try {
       return Devices.place(
-          new Request(options.device, replicas, threads, Request.Arithmetic.valueOf(precision)));
+          new Request(
+              options.device,
+              replicas,
+              threads,
+              Request.Arithmetic.valueOf(precision),
+              options.world));
     } catch (DeviceException e) {
       throw new UsageException(e.getMessage(), e);
     }

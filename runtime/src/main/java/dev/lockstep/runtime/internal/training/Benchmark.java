@@ -1,5 +1,6 @@
 package dev.lockstep.runtime.internal.training;
 
+import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.profile.Profile;
 import dev.lockstep.runtime.internal.setup.Setup;
@@ -21,11 +22,13 @@ public final class Benchmark {
   private static final double QUIET_SHARE = 0.02;
 
   private final Engine engine;
+  private final World world;
   private final int rows;
   private final float[][][] batches;
 
   public Benchmark(Engine engine) {
     this.engine = engine;
+    this.world = engine.setup().placement().world();
     this.rows = engine.setup().batch();
     List<Field> fields = engine.setup().fields();
     long values = rows * fields.stream().mapToLong(Field::width).sum();
@@ -51,7 +54,7 @@ public final class Benchmark {
       round(Math.min(WINDOW_SECONDS, maxSeconds));
       double share = (compilingMillis() - compiled) / 1e3 / secondsSince(window);
       quiet = share < QUIET_SHARE ? quiet + 1 : 0;
-    } while (quiet < QUIET_WINDOWS && secondsSince(start) < maxSeconds);
+    } while (world.follow(quiet < QUIET_WINDOWS && secondsSince(start) < maxSeconds));
     return quiet == QUIET_WINDOWS;
   }
 
@@ -77,7 +80,7 @@ public final class Benchmark {
     do {
       engine.train(batches[(int) (engine.steps() % batches.length)], rows);
       steps++;
-    } while (secondsSince(start) < seconds);
+    } while (world.follow(secondsSince(start) < seconds));
     engine.scores(); // Waits for the last step.
     return secondsSince(start) / steps;
   }

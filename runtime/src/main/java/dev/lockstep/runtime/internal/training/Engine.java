@@ -9,7 +9,6 @@ import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.feed.Batch;
 import dev.lockstep.runtime.internal.data.feed.Order;
 import dev.lockstep.runtime.internal.data.feed.Prefetcher;
-import dev.lockstep.runtime.internal.data.feed.Share;
 import dev.lockstep.runtime.internal.profile.Profiler;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.store.NamedArray;
@@ -204,7 +203,12 @@ public final class Engine implements AutoCloseable {
   /** Reads the batches of the steps from {@code first} up to {@code end}. */
   Prefetcher feed(Examples examples, Order order, long first, long end) {
     return new Prefetcher(
-        examples, order, first, end, Share.ALL, Runtime.getRuntime().availableProcessors());
+        examples,
+        order,
+        first,
+        end,
+        OwnRows.of(setup.placement()),
+        Runtime.getRuntime().availableProcessors());
   }
 
   Prefetcher inOrder(Examples examples) {

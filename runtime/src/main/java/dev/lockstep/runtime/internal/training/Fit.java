@@ -1,5 +1,6 @@
 package dev.lockstep.runtime.internal.training;
 
+import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.feed.Batch;
@@ -28,6 +29,7 @@ public final class Fit {
   private final Examples training;
   private final @Nullable Examples validation;
   private final Observer observer;
+  private final World world;
   private final Order order;
   private final List<Hook> callbacks;
   private final List<Map<String, Double>> history = new ArrayList<>();
@@ -51,8 +53,12 @@ public final class Fit {
     this.validation = validation;
     this.observer = observer;
     this.order = engine.trainingOrder(training);
-    this.callbacks = new ArrayList<>(user);
-    callbacks.addAll(Rules.callbacks(engine.setup(), validation != null));
+    this.world = engine.setup().placement().world();
+    this.callbacks = new ArrayList<>();
+    if (world.leads()) {
+      callbacks.addAll(user);
+      callbacks.addAll(Rules.callbacks(engine.setup(), validation != null));
+    }
   }
 
   /** Trains to the end, from the start or from where {@link #restore} left it. */
@@ -86,6 +92,7 @@ public final class Fit {
   private void train(Prefetcher batches, Keeper keeper) {
     if (stepInEpoch == 0) {
       callbacks.forEach(callback -> callback.beforeEpoch(this));
+      followLeader();
       engine.resetScores();
     }
     observer.epochStarted(this);
@@ -137,7 +144,14 @@ public final class Fit {
       keeper.callbackFailed(this);
       throw e;
     }
+    followLeader();
     keeper.epochEnded(this);
+  }
+
+  /** Callbacks run on the leader alone, and all that they can change is the rate and the end. */
+  private void followLeader() {
+    engine.setLearningRate(world.follow(engine.learningRate()));
+    stopping = world.follow(stopping);
   }
 
   /** Puts all that the rest of this fit depends on into {@code state}. */

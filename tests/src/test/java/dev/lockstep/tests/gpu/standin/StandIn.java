@@ -21,6 +21,7 @@ public final class StandIn {
    *       (80), {@code multiprocessors} (2), {@code channelsLast3d} (1; 0 makes cuDNN refuse it).
    *   <li>Versions, as each library reports its own: {@code driver} (13010), {@code nvrtc} (13010),
    *       {@code cublas} (130201), {@code cudnn} (91900), {@code nccl} (22903).
+   *   <li>{@code mailbox}: a folder through which NCCL reaches the ranks of other processes.
    *   <li>One {@code fault}. {@code fail:NAME} makes the entry point of that name fail, and {@code
    *       skip:NAME} makes it do nothing. In an all-reduce, {@code broken-link} damages a value,
    *       {@code hang} keeps a rank from coming, and {@code lost-peer} also sets the asynchronous

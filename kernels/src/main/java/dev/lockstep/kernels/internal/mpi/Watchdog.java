@@ -1,0 +1,52 @@
+package dev.lockstep.kernels.internal.mpi;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Ends a process that waits too long for the others. A launcher ends the job when a rank dies, but
+ * not when one hangs; and a thread inside MPI cannot be interrupted.
+ */
+final class Watchdog {
+  /** The system property for the seconds that one wait may take. */
+  private static final String DEADLINE = "lockstep.mpi.deadline";
+
+  /** Generous, since the others also wait for the leader's callbacks and checkpoints. */
+  private static final long DEFAULT_SECONDS = 1800;
+
+  private final long seconds = Math.max(1, Long.getLong(DEADLINE, DEFAULT_SECONDS));
+  private final int rank;
+  private volatile long since;
+  private volatile boolean waiting;
+
+  private Watchdog(int rank) {
+    this.rank = rank;
+  }
+
+  static Watchdog start(int rank) {
+    Watchdog watchdog = new Watchdog(rank);
+    Thread thread = new Thread(watchdog::watch, "lockstep-mpi-watchdog");
+    thread.setDaemon(true);
+    thread.start();
+    return watchdog;
+  }
+
+  void beginWait() {
+    since = System.nanoTime();
+    waiting = true;
+  }
+
+  void endWait() {
+    waiting = false;
+  }
+
+  private void watch() {
+    while (!waiting || System.nanoTime() - since < TimeUnit.SECONDS.toNanos(seconds)) {
+      LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+    }
+    System.err.printf(
+        "error: rank %s waited %s s for the others; one of them hangs or cannot be reached (-D%s sets the limit)%n",
+        rank, seconds, DEADLINE);
+    Runtime.getRuntime().halt(1);
+  }
+}
