@@ -1,6 +1,5 @@
 package dev.lockstep.tests.report;
 
-
 import dev.lockstep.tests.harness.Command;
 import dev.lockstep.tests.harness.Scratch;
 import dev.lockstep.tests.harness.Tools;

@@ -153,6 +153,14 @@ class SweepTest {
     assertThat(hopeless.err()).contains("trial 2 diverged", "no trial ended with a val_loss");
   }
 
+  @Test
+  void aSweepDoesNotMoveInWithASingleRun() {
+    TUNED.run("train", "--data", Blobs.CSV, "--out", folder.resolve("single")).orFail();
+    Outcome outcome = sweep("single", "--trials", 1, "--overwrite");
+    assertThat(outcome.exitCode()).isEqualTo(2);
+    assertThat(outcome.err()).contains("holds a single run");
+  }
+
   private Outcome sweep(String out, Object... options) {
     List<Object> words =
         new ArrayList<>(List.of("sweep", "--data", CSV, "--out", folder.resolve(out)));

@@ -11,6 +11,9 @@ import org.bytedeco.javacpp.Loader;
 
 /** Loads oneDNN, and keeps it on the calling thread. */
 public final class Library {
+  /** Enough for threads to share a model's kernels; the default keeps a whole sweep's. */
+  private static final int CACHED_KERNELS = 128;
+
   private Library() {}
 
   /**
@@ -66,6 +69,7 @@ public final class Library {
       // Windows does not look for a symbol in a library's dependencies.
       Native.register(
           OpenMp.class, NativeLibrary.getInstance(Platform.isWindows() ? "vcomp140" : path));
+      check(dnnl.dnnl_set_primitive_cache_capacity(CACHED_KERNELS), "limit its cache");
     }
 
     private OpenMp() {}

@@ -15,6 +15,7 @@ import dev.lockstep.runtime.internal.sweep.Search;
 import dev.lockstep.runtime.internal.sweep.Trial;
 import dev.lockstep.runtime.internal.sweep.Trials;
 import dev.lockstep.runtime.internal.training.Fit;
+import java.nio.file.Files;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,11 @@ final class Sweep extends TrainingAction {
     }
     Runs runs = new Runs(program.blueprint().name() + "-sweep");
     try (Destination destination = Destination.open(choice(), runs, identity, program.display())) {
+      if (Files.exists(destination.folder().model())) {
+        // Its weights would outlast the sweep, and pass for the sweep's result.
+        throw new UsageException(
+            destination.folder().path() + " holds a single run; give the sweep another --out");
+      }
       Optional<State> saved = destination.resume();
       if (saved.isEmpty() && !overwrite && destination.folder().best().holdsRun()) {
         throw new UsageException(
