@@ -63,12 +63,12 @@ public interface World extends Collective {
 
   /** The first row of a global batch that this process's replicas take. */
   default int firstRow(int rows, int local) {
-    return (int) replica(0, local).start(rows);
+    return (int) Share.edge(rows, rank().index() * local, size() * local);
   }
 
   /** The row after their last. */
   default int endRow(int rows, int local) {
-    return (int) replica(local - 1, local).end(rows);
+    return (int) Share.edge(rows, (rank().index() + 1) * local, size() * local);
   }
 
   /** Adds the number of processes to a description of one process's replicas. */

@@ -3,7 +3,7 @@ package dev.lockstep.kernels.internal.cpu;
 import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.kernels.internal.dnnl.Library;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Replicas;
 import dev.lockstep.kernels.internal.replicas.Request;

@@ -8,7 +8,7 @@ import dev.lockstep.kernels.internal.cuda.machine.Card;
 import dev.lockstep.kernels.internal.cuda.machine.Survey;
 import dev.lockstep.kernels.internal.cuda.script.Census;
 import dev.lockstep.kernels.internal.cuda.script.Station;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Replicas;
 import dev.lockstep.kernels.internal.replicas.Request;

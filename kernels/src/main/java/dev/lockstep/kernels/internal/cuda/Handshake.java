@@ -3,7 +3,7 @@ package dev.lockstep.kernels.internal.cuda;
 import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.cuda.driver.Context;
 import dev.lockstep.kernels.internal.cuda.script.Link;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import dev.lockstep.kernels.internal.threads.Share;
 import java.io.File;
 import java.util.Arrays;

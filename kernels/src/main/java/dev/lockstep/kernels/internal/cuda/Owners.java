@@ -2,7 +2,7 @@ package dev.lockstep.kernels.internal.cuda;
 
 import dev.lockstep.kernels.internal.cuda.driver.Patience;
 import dev.lockstep.kernels.internal.cuda.machine.Card;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

@@ -5,7 +5,7 @@ import dev.lockstep.kernels.internal.cuda.CudaPlacement;
 import dev.lockstep.kernels.internal.cuda.machine.Installation;
 import dev.lockstep.kernels.internal.cuda.machine.Survey;
 import dev.lockstep.kernels.internal.dnnl.Library;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Request;
 import java.util.List;

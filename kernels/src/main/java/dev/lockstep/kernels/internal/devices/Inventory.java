@@ -6,7 +6,7 @@ import dev.lockstep.kernels.internal.cuda.driver.Format;
 import dev.lockstep.kernels.internal.cuda.machine.Installation;
 import dev.lockstep.kernels.internal.cuda.machine.Library;
 import dev.lockstep.kernels.internal.cuda.machine.Survey;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Request;
 import java.util.ArrayList;

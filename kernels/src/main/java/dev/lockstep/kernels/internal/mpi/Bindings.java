@@ -3,7 +3,7 @@ package dev.lockstep.kernels.internal.mpi;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.util.List;
 
 /** MPI's C functions. */

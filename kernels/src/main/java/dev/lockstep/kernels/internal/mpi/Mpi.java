@@ -14,7 +14,7 @@ import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import dev.lockstep.kernels.internal.collective.World;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import dev.lockstep.kernels.internal.threads.Share;
 import java.io.IOException;
 import java.nio.file.Files;

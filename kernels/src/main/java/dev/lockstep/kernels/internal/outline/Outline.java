@@ -3,7 +3,7 @@ package dev.lockstep.kernels.internal.outline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.kernels.Step;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

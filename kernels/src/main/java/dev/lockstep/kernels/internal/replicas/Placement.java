@@ -2,6 +2,7 @@ package dev.lockstep.kernels.internal.replicas;
 
 import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.internal.collective.World;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.util.List;
 
 /** Where a trainer will run. It is chosen before the model is laid out, and holds no memory. */

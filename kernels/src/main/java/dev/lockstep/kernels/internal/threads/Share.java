@@ -3,11 +3,11 @@ package dev.lockstep.kernels.internal.threads;
 /** One of {@code parts} contiguous shares of a range, whose lengths differ by at most one unit. */
 public record Share(int index, int parts) {
   public long start(long total) {
-    return edge(total, index);
+    return edge(total, index, parts);
   }
 
   public long end(long total) {
-    return edge(total, index + 1);
+    return edge(total, index + 1, parts);
   }
 
   public long length(long total) {
@@ -23,7 +23,8 @@ public record Share(int index, int parts) {
     return Math.min(total, end((total + unit - 1) / unit) * unit);
   }
 
-  private long edge(long total, int part) {
+  /** Where share {@code part} starts, for callers that may not allocate one. */
+  public static long edge(long total, int part, int parts) {
     return total / parts * part + Math.min(total % parts, part);
   }
 }

@@ -1,7 +1,7 @@
 package dev.lockstep.runtime.internal.cli;
 
 import dev.lockstep.kernels.internal.devices.Inventory;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Request;

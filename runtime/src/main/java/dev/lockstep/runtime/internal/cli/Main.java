@@ -2,8 +2,8 @@ package dev.lockstep.runtime.internal.cli;
 
 import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.kernels.internal.devices.Devices;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import dev.lockstep.kernels.internal.mpi.Launcher;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
 import dev.lockstep.kernels.internal.replicas.NonFiniteException;
 import dev.lockstep.runtime.internal.console.Display;
 import dev.lockstep.runtime.internal.console.Figures;

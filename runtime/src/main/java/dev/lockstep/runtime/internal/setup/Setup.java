@@ -8,7 +8,7 @@ import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.SizeException;
 import dev.lockstep.kernels.internal.devices.Devices;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import dev.lockstep.kernels.internal.replicas.Placement;
 import dev.lockstep.kernels.internal.replicas.Request;
 import dev.lockstep.runtime.internal.data.Field;

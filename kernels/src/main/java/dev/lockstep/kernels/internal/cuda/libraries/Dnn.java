@@ -8,7 +8,7 @@ import static org.bytedeco.cuda.global.cudnn.cudnnSetStream;
 
 import dev.lockstep.kernels.internal.cuda.driver.Context;
 import dev.lockstep.kernels.internal.cuda.driver.Queue;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import org.bytedeco.cuda.cudnn.cudnnContext;
 import org.bytedeco.javacpp.FloatPointer;
 

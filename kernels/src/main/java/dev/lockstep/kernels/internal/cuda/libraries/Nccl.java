@@ -16,7 +16,7 @@ import static org.bytedeco.cuda.global.nccl.ncclSum;
 import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.cuda.driver.Address;
 import dev.lockstep.kernels.internal.cuda.driver.Queue;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import org.bytedeco.cuda.nccl.ncclComm;
 import org.bytedeco.cuda.nccl.ncclUniqueId;
 

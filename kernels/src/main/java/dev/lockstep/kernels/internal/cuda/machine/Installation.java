@@ -1,7 +1,7 @@
 package dev.lockstep.kernels.internal.cuda.machine;
 
 import com.sun.jna.NativeLibrary;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;

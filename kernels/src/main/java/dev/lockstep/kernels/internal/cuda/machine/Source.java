@@ -2,7 +2,7 @@ package dev.lockstep.kernels.internal.cuda.machine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package dev.lockstep.kernels.internal.cuda.machine;
 
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

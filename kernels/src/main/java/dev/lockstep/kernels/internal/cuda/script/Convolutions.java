@@ -6,7 +6,7 @@ import dev.lockstep.kernels.Window.Axis;
 import dev.lockstep.kernels.internal.cuda.driver.Format;
 import dev.lockstep.kernels.internal.cuda.libraries.Convolution;
 import dev.lockstep.kernels.internal.cuda.libraries.Direction;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Product;
 import dev.lockstep.kernels.internal.cuda.libraries.Blas.Matrix;
 import dev.lockstep.kernels.internal.cuda.libraries.Direction;
-import dev.lockstep.kernels.internal.replicas.DeviceException;
+import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.util.List;
 
 /** The three products of a dense layer. */

@@ -1,4 +1,4 @@
-package dev.lockstep.kernels.internal.replicas;
+package dev.lockstep.kernels.internal.failure;
 
 /** A device cannot do what was asked of it. The message gives the cause and the remedy. */
 public final class DeviceException extends RuntimeException {
