@@ -43,6 +43,7 @@ public final class Convolutions implements Directions {
                     at.before,
                     at.after,
                     session.attributes));
+    Faults.avoidForward(window, forward);
   }
 
   @Override
@@ -102,6 +103,7 @@ public final class Convolutions implements Directions {
                     at.after,
                     forward,
                     session.attributes));
+    Faults.avoidToKernel(window, desc);
     return new Staging(
         session,
         desc,

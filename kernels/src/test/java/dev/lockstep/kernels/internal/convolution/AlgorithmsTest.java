@@ -15,13 +15,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.function.ToLongFunction;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 
-/** Each rewrite gives what oneDNN's direct convolution gives, in all three directions. */
+/** Each way to convolve gives the plain sums, in all three directions. */
 class AlgorithmsTest {
   private interface Algorithm {
     Directions of(Session session, Window window, long examples);
@@ -32,6 +31,37 @@ class AlgorithmsTest {
 
   /** Eight points magnify the rounding of a kernel gradient's long sums, to about 2.5e-5. */
   private static final double WINOGRAD_ROUNDING = 4e-5;
+
+  @Property(seed = "1", tries = 400, shrinking = ShrinkingMode.OFF)
+  void oneDnnMatchesOnExtremeShapes(@ForAll long seed) {
+    Random random = new Random(seed);
+    List<Axis> axes = new ArrayList<>();
+    for (int rank = random.nextInt(1, 4); rank > 0; rank--) {
+      axes.add(axis(random, oneOf(random, 1, 1, 2, 3, 7), oneOf(random, 1, 2, 3, 5), 1));
+    }
+    Window window = new Window(oneOf(random, 1, 1, 3, 17), oneOf(random, 1, 2, 17), 1, axes);
+    assertThat(error(Convolutions::new, false, window, 2)).as("%s", window).isLessThan(ROUNDING);
+  }
+
+  @Example
+  void oneChannelWithOneStridedOutput() {
+    Window window = Window.of(1, 16, new Axis(9, 7, 3, 1, 1, 0), new Axis(5, 1, 5, 2, 1, 0));
+    assertThat(error(Convolutions::new, false, window, 2)).isLessThan(ROUNDING);
+  }
+
+  @Example
+  void aStridedKernelOfOneCellOnFewChannels() {
+    Axis axis = new Axis(200, 100, 1, 2, 1, 0);
+    assertThat(error(Convolutions::new, false, Window.of(4, 8, axis, axis), 8))
+        .isLessThan(ROUNDING);
+  }
+
+  @Example
+  void aStridedKernelThatOverhangsBothEndsOfTheDepth() {
+    Axis plain = new Axis(3, 3, 2, 1, 1, 0);
+    Window window = Window.of(3, 5, new Axis(7, 4, 7, 2, 1, 3), plain, plain);
+    assertThat(error(Convolutions::new, false, window, 2)).isLessThan(ROUNDING);
+  }
 
   @Property(seed = "1", tries = 60, shrinking = ShrinkingMode.OFF)
   void winogradMatches(@ForAll long seed) {
@@ -88,45 +118,40 @@ class AlgorithmsTest {
     return new Axis(input, output, kernel, stride, dilation, padding);
   }
 
+  private static int oneOf(Random random, int... values) {
+    return values[random.nextInt(values.length)];
+  }
+
   private static double error(Algorithm algorithm, boolean narrow, Window window, int examples) {
     Library.load();
-    int x = count(window, Axis::input, examples * window.channels());
-    int y = count(window, Axis::output, examples * window.filters());
-    int w = count(window, Axis::kernel, window.channels() * window.filters());
-    try (Session plain = new Session(false);
-        Session session = new Session(narrow)) {
+    PlainSums plain = new PlainSums(window, examples);
+    float[] x = gaussian(plain.inputs(), 1);
+    float[] w = gaussian(plain.weights(), 2);
+    float[] y = gaussian(plain.outputs(), 3);
+    try (Session session = new Session(narrow)) {
       Directions fast = algorithm.of(session, window, examples);
-      Directions direct = new Convolutions(plain, window, examples);
       return Math.max(
-          difference(plain, fast.forward(), direct.forward(), x, w, y),
+          difference(session, fast.forward(), x, w, plain.forward(x, w)),
           Math.max(
-              difference(plain, fast.toInput(), direct.toInput(), y, w, x),
-              difference(plain, fast.toKernel(), direct.toKernel(), x, y, w)));
+              difference(session, fast.toInput(), y, w, plain.toInput(y, w)),
+              difference(session, fast.toKernel(), x, y, plain.toKernel(x, y))));
     }
   }
 
   private static double difference(
-      Session session, Operation fast, Operation direct, int first, int second, int result) {
-    long a = session.constant(gaussian(first, 1));
-    long b = session.constant(gaussian(second, 2));
-    float[] expected = run(session, direct, a, b, result);
-    float[] actual = run(session, fast, a, b, result);
+      Session session, Operation operation, float[] first, float[] second, double[] expected) {
+    float[] actual = new float[expected.length];
+    Arrays.fill(actual, Float.NaN);
+    long result = session.constant(actual);
+    operation.run(session.constant(first), session.constant(second), result);
+    new Floats().at(result).get(actual);
     double squares = 0;
     double worst = 0;
-    for (int i = 0; i < result; i++) {
+    for (int i = 0; i < expected.length; i++) {
       squares += expected[i] * expected[i];
       worst = Math.max(worst, Math.abs(actual[i] - expected[i]));
     }
-    return worst / Math.sqrt(squares / result);
-  }
-
-  private static float[] run(Session session, Operation operation, long a, long b, int length) {
-    float[] result = new float[length];
-    Arrays.fill(result, Float.NaN);
-    long address = session.constant(result);
-    operation.run(a, b, address);
-    new Floats().at(address).get(result);
-    return result;
+    return worst / Math.sqrt(squares / expected.length);
   }
 
   private static float[] gaussian(int length, long seed) {
@@ -136,9 +161,5 @@ class AlgorithmsTest {
       values[i] = (float) random.nextGaussian();
     }
     return values;
-  }
-
-  private static int count(Window window, ToLongFunction<Axis> size, long factor) {
-    return (int) window.axes().stream().mapToLong(size).reduce(factor, (a, b) -> a * b);
   }
 }
