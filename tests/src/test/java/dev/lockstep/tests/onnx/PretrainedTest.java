@@ -141,6 +141,34 @@ class PretrainedTest {
   }
 
   @Test
+  void theChannelsStayLastAfterWorkAlongAnotherAxis() {
+    Network n = new Network(3, 12, 10);
+    String x = n.conv(Network.INPUT, 3, 4, 3, 1, 1);
+    x = n.add("Concat", Map.of("axis", 2), x, x);
+    Path file = n.write(n.add("Softmax", Map.of("axis", 3), x));
+
+    Compilation compiled = Javac.compile(model("Tall", pretrained(file, ""))).orFail();
+
+    assertThat(compiled.generatedSource("TallReplica")).contains("\"Pretrained\", 24, 10, 4)");
+  }
+
+  @Test
+  void constantsFoldAsInOnnxRuntime() {
+    Network n = new Network(3, 12, 10);
+    String x = n.conv(Network.INPUT, 3, 10, 3, 1, 1);
+    String perChannel = n.add("Squeeze", n.weight(1, 10, 1, 1), n.integers(0));
+    x = n.add("Add", x, n.add("Mul", perChannel, n.constant(2)));
+    String halves = n.add("Div", n.integers(0, 1201), n.integers(2));
+    Path file = n.write(n.add("Reshape", x, n.add("Mul", halves, n.integers(2))));
+
+    Compilation compiled = Javac.compile(model("Folded", pretrained(file, ""))).orFail();
+
+    try (Trainer<?> trainer = compiled.trainer("Folded").open(Settings.defaults())) {
+      assertComputes(trainer, file);
+    }
+  }
+
+  @Test
   void anExportedModelIsABackboneUpToAnyField() {
     String teacher =
         """

@@ -33,6 +33,12 @@ record Arithmetic(Scope scope, Operation operation, Graph graph) {
     return lead.with(graph.apply(function, operand(0, lead), operand(1, lead)));
   }
 
+  /** Integers, which only compute shapes, round toward zero. */
+  Value divide() {
+    boolean whole = scope.value(operation, 0) instanceof Array constant && constant.whole();
+    return combine(Elementwise.DIVIDE, (a, b) -> whole ? (long) (a / b) : a / b);
+  }
+
   Value clip() {
     Flow x = scope.flow(operation, 0);
     return x.with(
@@ -65,7 +71,7 @@ record Arithmetic(Scope scope, Operation operation, Graph graph) {
     int axis = x.axis(operation.integer("axis", modern ? -1 : 1));
     Flaw.requireSupported(modern || axis == x.rank(), "several axes");
     Flow logits = x.endingIn(graph, axis);
-    return logits.with(Composites.softmax(graph, logits.node()));
+    return logits.with(Composites.softmax(graph, logits.node())).heldLike(graph, x);
   }
 
   /** The stored statistics stay, since the small batches of fine-tuning would only spoil them. */

@@ -2,17 +2,22 @@ package dev.lockstep.processor.internal.pretrained;
 
 import java.util.List;
 import java.util.function.DoubleBinaryOperator;
+import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** A constant. Reshaping and transposing it copy nothing, since a kernel can be very large. */
-record Array(List<Integer> shape, IntToDoubleFunction element) implements Value {
+/**
+ * A constant. Reshaping and transposing it copy nothing, since a kernel can be very large.
+ *
+ * @param whole whether its type is an integer's
+ */
+record Array(List<Integer> shape, boolean whole, IntToDoubleFunction element) implements Value {
   static Array scalar(double value) {
-    return new Array(List.of(), index -> value);
+    return new Array(List.of(), false, index -> value);
   }
 
   static Array of(List<? extends Number> values) {
-    return new Array(List.of(values.size()), index -> values.get(index).doubleValue());
+    return new Array(List.of(values.size()), false, index -> values.get(index).doubleValue());
   }
 
   static int count(List<Integer> shape) {
@@ -47,7 +52,22 @@ record Array(List<Integer> shape, IntToDoubleFunction element) implements Value 
 
   Array reshaped(List<Integer> other) {
     Flaw.requireSound(count(other) == count(), "a tensor " + shape + " is used as " + other);
-    return new Array(other, element);
+    return new Array(other, whole, element);
+  }
+
+  Array typed(boolean asWhole) {
+    return new Array(shape, asWhole, element);
+  }
+
+  /** Without the given axes, or with none given, without every axis of one cell. */
+  Array squeezed(List<Integer> axes) {
+    IntPredicate dropped =
+        axis ->
+            axes.isEmpty()
+                ? shape.get(axis) == 1
+                : axes.contains(axis) || axes.contains(axis - rank());
+    return reshaped(
+        IntStream.range(0, rank()).filter(dropped.negate()).mapToObj(shape::get).toList());
   }
 
   /** Axis {@code i} of the result is axis {@code order.get(i)} of this. */
@@ -57,6 +77,7 @@ record Array(List<Integer> shape, IntToDoubleFunction element) implements Value 
         order.stream().mapToInt(axis -> count(shape.subList(axis + 1, rank()))).toArray();
     return new Array(
         IntStream.of(lengths).boxed().toList(),
+        whole,
         index -> {
           int offset = 0;
           int rest = index;
@@ -79,6 +100,6 @@ record Array(List<Integer> shape, IntToDoubleFunction element) implements Value 
         IntStream.range(0, larger.count())
             .mapToDouble(i -> operator.applyAsDouble(get(i % own), other.get(i % others)))
             .toArray();
-    return new Array(larger.shape, index -> values[index]);
+    return new Array(larger.shape, whole, index -> values[index]);
   }
 }

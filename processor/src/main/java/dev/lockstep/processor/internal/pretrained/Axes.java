@@ -42,7 +42,7 @@ record Axes(Scope scope, Operation operation, Graph graph) {
       }
       parts.add(node);
     }
-    return lead.with(parts.size() == 1 ? parts.get(0) : graph.concat(parts));
+    return lead.with(parts.size() == 1 ? parts.get(0) : graph.concat(parts)).heldLike(graph, first);
   }
 
   Value transpose() {
@@ -80,7 +80,7 @@ record Axes(Scope scope, Operation operation, Graph graph) {
 
   Value squeeze() {
     if (scope.value(operation, 0) instanceof Array constant) {
-      return constant.reshaped(constant.shape().stream().filter(length -> length != 1).toList());
+      return constant.squeezed(scope.axes(operation));
     }
     Flow x = scope.flow(operation, 0);
     List<Integer> axes = scope.axes(operation).stream().map(x::axis).toList();

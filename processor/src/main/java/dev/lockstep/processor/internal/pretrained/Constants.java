@@ -19,9 +19,9 @@ record Constants(Scope scope, Operation operation) {
     return switch (kind) {
       case "value" -> scope.arrays.decode(value.message(Operation.ATTRIBUTE_TENSOR));
       case "value_float" -> Array.scalar(operation.real(kind, 0));
-      case "value_int" -> Array.scalar(operation.integer(kind, 0));
+      case "value_int" -> Array.scalar(operation.integer(kind, 0)).typed(true);
       case "value_floats" -> Array.of(value.reals(Operation.ATTRIBUTE_REALS));
-      case "value_ints" -> Array.of(operation.integers(kind, List.of()));
+      case "value_ints" -> Array.of(operation.integers(kind, List.of())).typed(true);
       default -> throw Flaw.unsupported(kind);
     };
   }
@@ -39,7 +39,7 @@ record Constants(Scope scope, Operation operation) {
     List<Size> part =
         lengths.subList(start, Math.max(start, clamp(operation.integer("end", rank), rank)));
     // A length that only a run knows is an error only if something reads it.
-    return new Array(List.of(part.size()), index -> known(part.get(index)));
+    return new Array(List.of(part.size()), true, index -> known(part.get(index)));
   }
 
   Value gather() {
@@ -51,7 +51,7 @@ record Constants(Scope scope, Operation operation) {
       Flaw.requireSound(-from.count() <= index && index < from.count(), "it reads past the end");
       picked.add(from.get(Math.floorMod(index, from.count())));
     }
-    return Array.of(picked).reshaped(indices.shape());
+    return Array.of(picked).typed(from.whole()).reshaped(indices.shape());
   }
 
   Value concat() {
@@ -61,17 +61,18 @@ record Constants(Scope scope, Operation operation) {
       Flaw.requireSupported(part.rank() == 1, "constants of several axes");
       IntStream.range(0, part.count()).mapToDouble(part::get).forEach(joined::add);
     }
-    return Array.of(joined);
+    return Array.of(joined).typed(scope.array(operation, 0).whole());
   }
 
   /** Truth values are floats here already. */
   Value cast() {
     int type = operation.integer("to", 0);
     if (type == StoredArrays.INT64 && scope.value(operation, 0) instanceof Array constant) {
-      return Array.of(constant.integers()).reshaped(constant.shape());
+      return Array.of(constant.integers()).typed(true).reshaped(constant.shape());
     }
     Flaw.requireSupported(type == StoredArrays.FLOAT, "numbers that are not float32");
-    return scope.value(operation, 0);
+    Value value = scope.value(operation, 0);
+    return value instanceof Array constant ? constant.typed(false) : value;
   }
 
   private static int clamp(int index, int rank) {

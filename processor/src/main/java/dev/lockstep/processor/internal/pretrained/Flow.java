@@ -69,6 +69,11 @@ record Flow(Node node, List<Integer> order) implements Value {
     return new Flow(arranged(graph, wanted), wanted);
   }
 
+  /** The same tensor, held as {@code other} is. */
+  Flow heldLike(Graph graph, Flow other) {
+    return other.with(arranged(graph, other.order));
+  }
+
   Node arranged(Graph graph, List<Integer> wanted) {
     List<Integer> from = withoutOnes(order);
     List<Integer> to = withoutOnes(wanted);

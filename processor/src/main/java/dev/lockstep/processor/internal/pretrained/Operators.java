@@ -25,7 +25,7 @@ final class Operators {
           case "Add" -> () -> math.combine(Elementwise.ADD, (a, b) -> a + b);
           case "Sub" -> () -> math.combine(Elementwise.SUBTRACT, (a, b) -> a - b);
           case "Mul" -> () -> math.combine(Elementwise.MULTIPLY, (a, b) -> a * b);
-          case "Div" -> () -> math.combine(Elementwise.DIVIDE, (a, b) -> a / b);
+          case "Div" -> math::divide;
           case "Max" -> () -> math.combine(Elementwise.MAX, Math::max);
           case "Min" -> () -> math.combine(Elementwise.MIN, Math::min);
           case "Greater" -> () -> math.combine(Elementwise.GREATER, (a, b) -> a > b ? 1 : 0);

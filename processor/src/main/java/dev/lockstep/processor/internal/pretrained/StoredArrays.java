@@ -45,6 +45,7 @@ final class StoredArrays {
               type == FLOAT
                   ? tensor.reals(FLOATS)
                   : tensor.numbers(type == INT32 ? INT32S : INT64S))
+          .typed(type != FLOAT)
           .reshaped(shape);
     }
     ByteString raw = tensor.has(RAW) ? tensor.bytes(RAW) : external(tensor.entries(EXTERNAL));
@@ -58,7 +59,7 @@ final class StoredArrays {
           case INT32 -> index -> bytes.getInt(index * Integer.BYTES);
           default -> index -> (double) bytes.getLong(index * Long.BYTES);
         };
-    return new Array(shape, element);
+    return new Array(shape, type != FLOAT, element);
   }
 
   private ByteString external(Map<String, String> where) {
