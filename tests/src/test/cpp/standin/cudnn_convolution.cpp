@@ -7,13 +7,19 @@ struct Algorithm {
   int number;
   bool supported, deterministic;
   size_t workspace;
+  float error = 0;
 };
+
+// Winograd's algorithms repeat, but are far from exact.
+constexpr Algorithm winograd(int number) { return {number, true, true, 0, 3e-3f}; }
 
 // By direction, in the order of the heuristics: the first entry is never a safe choice.
 const std::vector<Algorithm> ALGORITHMS[] = {
-    {{4, false, true, 0}, {2, true, true, 64UL << 30}, {1, true, true, 4096}, {0, true, true, 0}},
-    {{0, true, false, 0}, {2, false, true, 0}, {1, true, true, 8192}},
-    {{0, true, false, 0}, {3, true, false, 512}, {2, false, true, 0}, {1, true, true, 12288}},
+    {{4, false, true, 0}, winograd(7), {2, true, true, 64UL << 30},
+     {1, true, true, 4096}, {0, true, true, 0}},
+    {{0, true, false, 0}, {2, false, true, 0}, winograd(5), {1, true, true, 8192}},
+    {{0, true, false, 0}, {3, true, false, 512}, {2, false, true, 0}, winograd(5),
+     {1, true, true, 12288}},
 };
 constexpr int ALGORITHM_COUNTS[] = {8, 6, 7};
 
@@ -106,7 +112,7 @@ struct Problem {
                       static int runs;
                       float wobble = chosen.deterministic ? 1 : 1 + (++runs % 7) * 0x1p-23f;
                       scribble(workspace, chosen.workspace);
-                      c.run(alpha * wobble, beta, tf32);
+                      c.run(alpha * (wobble + chosen.error), beta, tf32);
                     }});
   }
 };

@@ -1,5 +1,9 @@
 package dev.lockstep.kernels.internal.cuda.libraries;
 
+import static org.bytedeco.cuda.global.cudnn.CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT;
+import static org.bytedeco.cuda.global.cudnn.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3;
+import static org.bytedeco.cuda.global.cudnn.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT;
+import static org.bytedeco.cuda.global.cudnn.CUDNN_CONVOLUTION_FWD_ALGO_FFT;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_STATUS_SUCCESS;
 import static org.bytedeco.cuda.global.cudnn.cudnnGetConvolutionBackwardDataAlgorithm_v7;
 import static org.bytedeco.cuda.global.cudnn.cudnnGetConvolutionBackwardDataWorkspaceSize;
@@ -9,6 +13,7 @@ import static org.bytedeco.cuda.global.cudnn.cudnnGetConvolutionForwardAlgorithm
 import static org.bytedeco.cuda.global.cudnn.cudnnGetConvolutionForwardWorkspaceSize;
 
 import dev.lockstep.kernels.internal.cuda.driver.Address;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -34,8 +39,20 @@ record Algorithms(Dnn dnn, Direction direction, Descriptors of) {
       return IntStream.range(0, count[0])
           .mapToObj(index -> list.getPointer(index))
           .map(one -> new Offer(one.algo(), one.status(), one.determinism(), one.mathType()))
+          .sorted(Comparator.comparing(offer -> transforms(offer.algorithm())))
           .toList();
     }
+  }
+
+  /** cuDNN's FFT and Winograd lose digits and exact zeros, so they are a last resort. */
+  private boolean transforms(int algorithm) {
+    return switch (direction) {
+      case FORWARD -> algorithm >= CUDNN_CONVOLUTION_FWD_ALGO_FFT;
+      case TO_INPUT -> algorithm >= CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT;
+      case TO_KERNEL ->
+          algorithm >= CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT
+              && algorithm != CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3;
+    };
   }
 
   /** The three directions fill structs of one layout. */

@@ -44,11 +44,12 @@ record SearchPath(List<Path> folders) {
     for (Path toolkit : toolkits) {
       Stream.of("lib64", "lib", "bin/x64").map(toolkit::resolve).forEach(folders::add);
     }
-    SYSTEM.forEach(folder -> folders.add(Path.of(folder)));
+    // Before the system's, so that a pip install mends a system library that is too old.
     paths(environment, "HOME").forEach(home -> folders.addAll(pip(home.resolve(".local"))));
     for (Path programs : paths(environment, "PATH")) {
       folders.addAll(pip(programs.resolve("..").normalize()));
     }
+    SYSTEM.forEach(folder -> folders.add(Path.of(folder)));
     return new SearchPath(folders.stream().filter(Files::isDirectory).toList());
   }
 

@@ -68,9 +68,10 @@ final class Convolutions {
         }
       }
     }
+    boolean dilated = window.axes().stream().anyMatch(axis -> axis.dilation() > 1);
     throw new DeviceException(
-        "cuDNN has no repeatable algorithm for %s of %s within %s MiB; lower the batch size"
-            .formatted(direction, window, limit >> 20));
+        "cuDNN has no repeatable algorithm for %s of %s within %s MiB; lower the batch size%s"
+            .formatted(direction, window, limit >> 20, dilated ? ", or drop the dilation" : ""));
   }
 
   private void run(Convolution convolution, List<Operand> operands, Operand result) {

@@ -51,6 +51,15 @@ class SearchPathTest {
     assertThat(search.find(FILE)).contains(chosen);
   }
 
+  @Test
+  void pipComesBeforeTheSystem() throws IOException {
+    Path pip = library(".local/lib/python3.12/site-packages/nvidia/cudnn/lib").getParent();
+
+    SearchPath search = SearchPath.of(Map.of("HOME", root.toString()));
+
+    assertThat(search.folders()).containsSubsequence(pip, Path.of("/usr/lib"));
+  }
+
   private Path library(String folder) throws IOException {
     return Files.createFile(Files.createDirectories(root.resolve(folder)).resolve(FILE));
   }
