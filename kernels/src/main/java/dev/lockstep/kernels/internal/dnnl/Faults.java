@@ -11,8 +11,8 @@ import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
 
 /**
- * The convolutions for which oneDNN 3.11 prefers a kernel that gives wrong numbers, or writes out of
- * bounds. Each is passed over for the next that oneDNN offers.
+ * The convolutions for which oneDNN 3.11 prefers a kernel that gives wrong numbers, or writes out
+ * of bounds. Each is passed over for the next that oneDNN offers.
  */
 final class Faults {
   private static final int CHANNEL_BLOCK = 16;

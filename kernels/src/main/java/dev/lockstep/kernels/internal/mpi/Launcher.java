@@ -3,6 +3,7 @@ package dev.lockstep.kernels.internal.mpi;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The program that started this process as one of several, as its variables tell.
@@ -16,8 +17,6 @@ public record Launcher(String name, int rank, int size, List<String> libraries) 
   private static final List<String> OPEN_MPI = List.of("libmpi.so.40", "libmpi.40.dylib");
   private static final List<String> MPICH =
       List.of("libmpich.so.12", "libmpi.so.12", "libmpi.12.dylib");
-  private static final List<String> EITHER =
-      List.of("libmpi.so.40", "libmpich.so.12", "libmpi.so.12");
 
   /** Empty for a process that is alone. Slurm's variables come last: mpirun inherits them. */
   public static Optional<Launcher> of(Map<String, String> variables) {
@@ -27,8 +26,15 @@ public record Launcher(String name, int rank, int size, List<String> libraries) 
             "OMPI_COMM_WORLD_RANK",
             "OMPI_COMM_WORLD_SIZE",
             OPEN_MPI)
-        .or(() -> read(variables, "a PMI launcher", "PMI_RANK", "PMI_SIZE", MPICH))
-        .or(() -> read(variables, "srun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", EITHER))
+        .or(() -> read(variables, "a PMI launcher", "PMI_RANK", "PMI_SIZE", both(MPICH, OPEN_MPI)))
+        .or(
+            () ->
+                read(
+                    variables,
+                    "srun",
+                    "SLURM_PROCID",
+                    "SLURM_STEP_NUM_TASKS",
+                    both(OPEN_MPI, MPICH)))
         .filter(launcher -> launcher.size > 1);
   }
 
@@ -45,6 +51,10 @@ public record Launcher(String name, int rank, int size, List<String> libraries) 
         ? Optional.empty()
         : Optional.of(
             new Launcher(name, ownRank, ranks, chosen.isEmpty() ? libraries : List.of(chosen)));
+  }
+
+  private static List<String> both(List<String> first, List<String> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
   }
 
   private static int number(Map<String, String> variables, String name) {

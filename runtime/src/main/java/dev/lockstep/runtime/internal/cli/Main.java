@@ -73,7 +73,8 @@ public final class Main {
               + "); lower --batch, or raise Java's heap of "
               + heap
               + " with -Xmx");
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
+      // An exit code, not an escape: under MPI it is what ends the other ranks.
       e.printStackTrace(err);
       return FAILED;
     } finally {
