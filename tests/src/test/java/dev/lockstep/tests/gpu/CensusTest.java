@@ -51,9 +51,6 @@ class CensusTest {
 
   private static final class Samples {
     static final Compilation COMPILED =
-        new Javac()
-            .against(Checkout.path("samples/digits/src/main/resources"))
-            .run(Checkout.sources("samples"))
-            .orFail();
+        new Javac().against(Checkout.sampleResources()).run(Checkout.sources("samples")).orFail();
   }
 }

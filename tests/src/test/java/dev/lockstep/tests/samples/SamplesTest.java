@@ -121,9 +121,10 @@ class SamplesTest {
   @Test
   void unet3dLearnsFromPickledPairs() {
     Path data = Scratch.folder();
-    samples.call("VolumeData", "write", data, 60, 8);
+    samples.call("VolumeData", "write", data, 480, 8);
 
-    History history = train("Unet3d", data, "--epochs=35", "--set=SIDE=8", "--set=RATE=0.01");
+    // In shorter epochs the moving statistics lag, and the plateau rule cuts the rate too soon.
+    History history = train("Unet3d", data, "--epochs=10", "--set=SIDE=8", "--set=RATE=0.01");
 
     // Guessing loses 2.2, and recalls nothing.
     assertThat(history.last("loss")).isLessThan(0.5);
