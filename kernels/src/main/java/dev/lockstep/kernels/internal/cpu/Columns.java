@@ -1,43 +1,51 @@
 package dev.lockstep.kernels.internal.cpu;
 
 import dev.lockstep.kernels.Buffer;
-import dev.lockstep.kernels.internal.memory.Arena;
+import dev.lockstep.kernels.internal.dnnl.Matrices;
+import dev.lockstep.kernels.internal.dnnl.Matrices.Block;
+import dev.lockstep.kernels.internal.dnnl.Operation;
+import dev.lockstep.kernels.internal.dnnl.Session;
 
 /** Copies a narrow matrix into some columns of a wide one, or out of them. */
 final class Columns {
-  private static final int CHUNK = 2048;
+  /** Runs as {@code (part, whole)}. */
+  enum Form implements Operations.Recipe<Buffer> {
+    INSERT,
+    EXTRACT;
 
-  private final Worker worker;
-  private final CpuTile tile;
-
-  Columns(Worker worker, CpuTile tile) {
-    this.worker = worker;
-    this.tile = tile;
+    /** {@code lengths} holds the whole's row length above the part's. */
+    @Override
+    public Operation make(Session session, Buffer part, long rows, long lengths) {
+      Block narrow = new Block(rows, (int) lengths, (int) lengths, 1);
+      Block wide = new Block(rows, (int) lengths, lengths >> Integer.SIZE, 1);
+      if (this == INSERT) {
+        return Matrices.copy(session, narrow, wide);
+      }
+      Operation copy = Matrices.copy(session, wide, narrow);
+      return (to, from, unused) -> copy.run(from, to, unused);
+    }
   }
 
-  void copy(boolean intoWhole, int column, int width, Buffer part, Buffer whole) {
-    Arena arena = worker.arena;
-    int stride = Math.toIntExact(whole.elements() / (part.elements() / width));
-    int rowsPerChunk = Math.max(1, CHUNK / stride);
-    float[] narrow = tile.scratch(0, rowsPerChunk * width);
-    float[] wide = tile.scratch(1, rowsPerChunk * stride);
+  private final Worker worker;
+  private final Operations operations;
+
+  Columns(Worker worker, Operations operations) {
+    this.worker = worker;
+    this.operations = operations;
+  }
+
+  void copy(Form form, long column, int width, Buffer part, Buffer whole) {
+    long stride = whole.elements() / (part.elements() / width);
     long allRows = part.count(worker.rows()) / width;
-    long end = worker.share.end(allRows);
-    for (long row = worker.share.start(allRows); row < end; row += rowsPerChunk) {
-      int rows = (int) Math.min(rowsPerChunk, end - row);
-      arena.read(whole.offset() + row * stride, wide, 0, rows * stride);
-      if (intoWhole) {
-        arena.read(part.offset() + row * width, narrow, 0, rows * width);
-        for (int r = 0; r < rows; r++) {
-          System.arraycopy(narrow, r * width, wide, r * stride + column, width);
-        }
-        arena.write(whole.offset() + row * stride, wide, 0, rows * stride);
-      } else {
-        for (int r = 0; r < rows; r++) {
-          System.arraycopy(wide, r * stride + column, narrow, r * width, width);
-        }
-        arena.write(part.offset() + row * width, narrow, 0, rows * width);
-      }
+    long first = worker.share.start(allRows);
+    long rows = worker.share.length(allRows);
+    if (rows > 0) {
+      operations
+          .get(form, part, rows, stride << Integer.SIZE | width)
+          .run(
+              worker.arena.address(part.offset() + first * width),
+              worker.arena.address(whole.offset() + first * stride + column),
+              0);
     }
     worker.meet();
   }

@@ -29,7 +29,7 @@ final class CpuDevice implements Device, AutoCloseable {
     this.products = new Products(worker, operations);
     this.windows = new Windows(worker, operations, tile);
     this.reductions = new Reductions(worker, tile);
-    this.columns = new Columns(worker, tile);
+    this.columns = new Columns(worker, operations);
     this.lookups = new Lookups(worker, tile);
     this.warps = new Warps(worker, tile);
   }
@@ -140,12 +140,12 @@ final class CpuDevice implements Device, AutoCloseable {
 
   @Override
   public void insert(long column, long width, Buffer part, Buffer whole) {
-    columns.copy(true, Math.toIntExact(column), Math.toIntExact(width), part, whole);
+    columns.copy(Columns.Form.INSERT, column, Math.toIntExact(width), part, whole);
   }
 
   @Override
   public void extract(long column, long width, Buffer whole, Buffer part) {
-    columns.copy(false, Math.toIntExact(column), Math.toIntExact(width), part, whole);
+    columns.copy(Columns.Form.EXTRACT, column, Math.toIntExact(width), part, whole);
   }
 
   @Override
@@ -219,5 +219,6 @@ final class CpuDevice implements Device, AutoCloseable {
   public void close() {
     operations.close();
     worker.partialGradient.close();
+    worker.subnormals.close();
   }
 }

@@ -36,9 +36,9 @@ final class CpuReplicas implements Replicas {
   private final List<CpuDevice> devices = new ArrayList<>();
   private final Crew crew;
   private final Ledger ledger;
-  private final IntConsumer training = this::train;
-  private final IntConsumer evaluation = this::evaluate;
-  private final IntConsumer prediction = this::predict;
+  private final IntConsumer training = pass(this::train);
+  private final IntConsumer evaluation = pass(this::evaluate);
+  private final IntConsumer prediction = pass(this::predict);
   private @Nullable TimedDevice timed;
   private boolean closed;
 
@@ -159,6 +159,20 @@ final class CpuReplicas implements Replicas {
     crew.run(pass);
   }
 
+  /** The first thread is the caller's, whose arithmetic must be Java's again afterwards. */
+  private IntConsumer pass(IntConsumer work) {
+    return index -> {
+      Library.stayOnThisThread();
+      Subnormals subnormals = devices.get(index).worker().subnormals;
+      subnormals.flush();
+      try {
+        work.accept(index);
+      } finally {
+        subnormals.restore();
+      }
+    };
+  }
+
   private void train(int index) {
     if (index == 0 && timed != null && timed.start()) {
       begin(index, true);
@@ -182,7 +196,6 @@ final class CpuReplicas implements Replicas {
   }
 
   private CpuDevice begin(int index, boolean withLabels) {
-    Library.stayOnThisThread();
     CpuDevice device = devices.get(index);
     device.worker().receive(withLabels);
     return device;

@@ -15,7 +15,11 @@ final class Rows {
     float[] values = spare(rows);
     System.arraycopy(perRow, 0, values, 0, rows);
     if (width <= SHORT) {
-      for (int column = 0; column < width; column++) {
+      int column = 0;
+      for (; column + 4 <= width; column += 4) {
+        putFourColumns(values, lane, rows, width, column);
+      }
+      for (; column < width; column++) {
         putColumn(values, lane, rows, width, column);
       }
     } else {
@@ -29,7 +33,11 @@ final class Rows {
     float[] sums = spare(rows);
     if (width <= SHORT) {
       Arrays.fill(sums, 0, rows, 0);
-      for (int column = 0; column < width; column++) {
+      int column = 0;
+      for (; column + 4 <= width; column += 4) {
+        addFourColumns(lane, sums, rows, width, column);
+      }
+      for (; column < width; column++) {
         addColumn(lane, sums, rows, width, column);
       }
     } else {
@@ -44,7 +52,11 @@ final class Rows {
     float[] maxima = spare(rows);
     Arrays.fill(maxima, 0, rows, Float.NEGATIVE_INFINITY);
     if (width <= SHORT) {
-      for (int column = 0; column < width; column++) {
+      int column = 0;
+      for (; column + 4 <= width; column += 4) {
+        maxFourColumns(lane, maxima, rows, width, column);
+      }
+      for (; column < width; column++) {
         maxColumn(lane, maxima, rows, width, column);
       }
     } else {
@@ -53,6 +65,28 @@ final class Rows {
       }
     }
     System.arraycopy(maxima, 0, perRow, 0, rows);
+  }
+
+  private static void putFourColumns(
+      float[] values, float[] lane, int rows, int width, int column) {
+    for (int row = 0, at = column; row < rows; row++, at += width) {
+      lane[at] = lane[at + 1] = lane[at + 2] = lane[at + 3] = values[row];
+    }
+  }
+
+  private static void addFourColumns(float[] lane, float[] sums, int rows, int width, int column) {
+    for (int row = 0, at = column; row < rows; row++, at += width) {
+      sums[row] += (lane[at] + lane[at + 1]) + (lane[at + 2] + lane[at + 3]);
+    }
+  }
+
+  private static void maxFourColumns(
+      float[] lane, float[] maxima, int rows, int width, int column) {
+    for (int row = 0, at = column; row < rows; row++, at += width) {
+      float first = Math.max(lane[at], lane[at + 1]);
+      float second = Math.max(lane[at + 2], lane[at + 3]);
+      maxima[row] = Math.max(maxima[row], Math.max(first, second));
+    }
   }
 
   private static void putColumn(float[] values, float[] lane, int rows, int width, int column) {

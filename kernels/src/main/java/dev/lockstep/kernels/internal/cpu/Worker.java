@@ -39,6 +39,7 @@ final class Worker {
   final double[] tallies;
   final List<ColumnSum> sums = new ArrayList<>();
   final Workspace partialGradient = new Workspace();
+  final Subnormals subnormals = new Subnormals();
 
   /** Whether this thread found a gradient that is not finite. */
   boolean faulty;

@@ -2,7 +2,7 @@ package dev.lockstep.kernels.internal.dnnl;
 
 import static org.bytedeco.dnnl.global.dnnl.dnnl_sgemm;
 
-/** Small row-major products, whose shapes change too often to be worth a primitive each. */
+/** Row-major products by oneDNN's sgemm, which packs its operands and needs no primitive. */
 public final class Gemm {
   private final Floats a = new Floats();
   private final Floats b = new Floats();

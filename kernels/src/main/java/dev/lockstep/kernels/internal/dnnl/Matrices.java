@@ -22,10 +22,45 @@ public final class Matrices {
     }
   }
 
+  private static final long DEEP = 1024;
+  private static final long SHALLOW = 128;
+  private static final long WIDE = 256;
+  private static final long FEW_ROWS = 16;
+
   private Matrices() {}
+
+  /** Runs as {@code (from, to)}. */
+  public static Operation copy(Session session, Block from, Block to) {
+    return session.reorder(from.plain(session), to.plain(session));
+  }
 
   /** Runs as {@code (a, b, result)}. */
   public static Operation product(Session session, Block a, Block b, Block result) {
+    return !session.isNarrow() && packingPays(a, b)
+        ? packed(a, b, result)
+        : inPlace(session, a, b, result);
+  }
+
+  /**
+   * The primitive walks down a row-major {@code b} where it lies, and down a deep one that misses
+   * the cache at every row. It is also slow to transpose {@code a} for a shallow, wide product.
+   */
+  private static boolean packingPays(Block a, Block b) {
+    boolean shallow = b.rows <= SHALLOW && b.columns >= WIDE;
+    return b.columnStride == 1
+        && (a.columnStride == 1 ? a.rows >= FEW_ROWS && b.rows >= DEEP : shallow && a.rows >= WIDE);
+  }
+
+  private static Operation packed(Block a, Block b, Block result) {
+    Gemm gemm = new Gemm();
+    boolean transposed = a.columnStride != 1;
+    return (left, right, target) ->
+        gemm.left(left, transposed ? a.columnStride : a.rowStride, transposed)
+            .right(right, b.rowStride)
+            .into(target, result.rowStride, a.rows, a.columns, b.columns, false);
+  }
+
+  private static Operation inPlace(Session session, Block a, Block b, Block result) {
     dnnl_primitive_desc desc =
         session.describe(
             "the product of " + a + " and " + b,

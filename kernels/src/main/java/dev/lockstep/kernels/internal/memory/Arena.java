@@ -58,7 +58,6 @@ public final class Arena implements AutoCloseable {
     }
   }
 
-  /** Strided passes miss the TLB less on huge pages. A system without them ignores this. */
   /**
    * Hands freed memory back to the system. glibc would keep it, in a pool for each thread, so that
    * a process that opens one trainer after another would grow although it leaks nothing.
@@ -73,6 +72,7 @@ public final class Arena implements AutoCloseable {
     }
   }
 
+  /** Strided passes miss the TLB less on huge pages. A system without them ignores this. */
   private void adviseHugePages() {
     NativeLibrary.getInstance(Platform.C_LIBRARY_NAME)
         .getFunction("madvise")

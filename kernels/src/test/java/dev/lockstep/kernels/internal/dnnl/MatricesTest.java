@@ -1,0 +1,103 @@
+package dev.lockstep.kernels.internal.dnnl;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.kernels.internal.dnnl.Matrices.Block;
+import java.util.Random;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Blocks lie in wider matrices, whose other cells must stay. Small integers sum exactly. */
+class MatricesTest {
+  private static final int GAP = 3;
+
+  private final Random random = new Random(1);
+
+  @BeforeAll
+  static void load() {
+    Library.load();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, 1, 1",
+    "1, 1100, 1",
+    "20, 1100, 1",
+    "20, 1100, 19",
+    "260, 30, 270",
+    "260, 1, 270"
+  })
+  void productsOfPlainAndTransposedBlocks(int m, int k, int n) {
+    checkProduct(rowMajor(m, k), rowMajor(k, n));
+    checkProduct(rowMajor(m, k), columnMajor(k, n));
+    checkProduct(columnMajor(m, k), rowMajor(k, n));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "1, 9", "50, 1", "50, 4", "7, 37", "5000, 3"})
+  void copiesIntoAndOutOfColumns(int rows, int columns) {
+    Block dense = new Block(rows, columns, columns, 1);
+    checkCopy(dense, rowMajor(rows, columns));
+    checkCopy(rowMajor(rows, columns), dense);
+  }
+
+  private void checkProduct(Block a, Block b) {
+    Block c = rowMajor(a.rows(), b.columns());
+    float[] left = values(a);
+    float[] right = values(b);
+    float[] actual = values(c);
+    float[] expected = actual.clone();
+    for (int row = 0; row < c.rows(); row++) {
+      for (int column = 0; column < c.columns(); column++) {
+        float sum = 0;
+        for (int i = 0; i < a.columns(); i++) {
+          sum += left[at(a, row, i)] * right[at(b, i, column)];
+        }
+        expected[at(c, row, column)] = sum;
+      }
+    }
+    try (Session session = new Session(false)) {
+      long result = session.constant(actual);
+      Matrices.product(session, a, b, c)
+          .run(session.constant(left), session.constant(right), result);
+      new Floats().at(result).get(actual);
+    }
+    assertThat(actual).isEqualTo(expected);
+  }
+
+  private void checkCopy(Block from, Block to) {
+    float[] source = values(from);
+    float[] actual = values(to);
+    float[] expected = actual.clone();
+    for (int row = 0; row < to.rows(); row++) {
+      System.arraycopy(source, at(from, row, 0), expected, at(to, row, 0), (int) to.columns());
+    }
+    try (Session session = new Session(false)) {
+      long target = session.constant(actual);
+      Matrices.copy(session, from, to).run(session.constant(source), target, 0);
+      new Floats().at(target).get(actual);
+    }
+    assertThat(actual).isEqualTo(expected);
+  }
+
+  private static Block rowMajor(long rows, long columns) {
+    return new Block(rows, columns, columns + GAP, 1);
+  }
+
+  private static Block columnMajor(long rows, long columns) {
+    return new Block(rows, columns, 1, rows + GAP);
+  }
+
+  private static int at(Block block, long row, long column) {
+    return (int) (row * block.rowStride() + column * block.columnStride());
+  }
+
+  private float[] values(Block block) {
+    float[] values = new float[at(block, block.rows(), block.columns())];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = (float) random.nextInt(1, 10);
+    }
+    return values;
+  }
+}
