@@ -89,6 +89,8 @@
           <configuration>
             <!-- Lockstep's own processor is on some class paths, and must not run unasked. -->
             <proc>none</proc>
+            <!-- Linking each form of concatenation at run time would slow every trainer's start. -->
+            <compilerArgument>-XDstringConcat=inline</compilerArgument>
           </configuration>
         </plugin>
         <plugin>

@@ -69,16 +69,4 @@
       <version>${twelvemonkeys.version}</version>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <!-- Linking each form of concatenation at run time would slow every trainer's start. -->
-          <compilerArgument>-XDstringConcat=inline</compilerArgument>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -224,6 +224,23 @@ class CommandLineTest {
   }
 
   @Test
+  void theMemoryInAllCountsEachReplicaAndTheInput() {
+    double[] gib = new double[2];
+    String summary =
+        TRAINER
+            .run("summary", "--data", CSV, "--device=cpu", "--replicas=3", "--batch=300000000")
+            .orFail()
+            .out();
+    var sizes = Pattern.compile("(?m)^Memory .* ([\\d.]+) GiB").matcher(summary);
+    for (int i = 0; sizes.find(); i++) {
+      gib[i] = Double.parseDouble(sizes.group(1));
+    }
+
+    // Two batches wait, of five floats a row.
+    assertThat(gib[1] - 3 * gib[0]).as(summary).isBetween(11.0, 11.7);
+  }
+
+  @Test
   void benchTimesTheSizesThatItIsGivenOrNames() {
     Outcome outcome =
         TRAINER.run("bench", "--json", "--seconds", 0.05, "--warm-up", 0.05, "--set", "CLASSES=5");

@@ -5,6 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.replicas.Request;
+import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.feed.Prefetcher;
 import dev.lockstep.runtime.internal.setup.Setup;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +18,9 @@ import java.util.Map;
 /** The table of a model's fields, and its totals. */
 public final class Summary {
   private static final List<String> HEADINGS = List.of("Field", "Layer", "Shape", "Parameters");
+
+  /** The JVM and the native libraries, as measured on the smallest models. */
+  private static final long JAVA_BYTES = 160 << 20;
 
   private Summary() {}
 
@@ -41,7 +47,18 @@ public final class Summary {
     lines.add("Device: " + setup.placement().description());
     lines.add("Batch: " + setup.batch() + " (" + setup.layout().rows() + " per replica)");
     lines.add("Memory per replica: " + Figures.bytes(setup.layout().bytes()));
+    if (setup.placement().kind() == Request.Kind.CPU) {
+      lines.add("Memory in all: about " + Figures.bytes(bytesOnCpu(setup)));
+    }
     return lines;
+  }
+
+  /** Of one process while it trains: its replicas, the batches that are read ahead, and Java. */
+  private static long bytesOnCpu(Setup setup) {
+    long replicas = setup.placement().replicas() / setup.placement().world().size();
+    long values = setup.fields().stream().mapToLong(Field::width).sum();
+    long ahead = Prefetcher.bytesAhead(values * setup.layout().rows() * replicas);
+    return replicas * setup.layout().bytes() + ahead + JAVA_BYTES;
   }
 
   /** The number of parameters of each field that has any. */

@@ -66,14 +66,22 @@ public final class Prefetcher implements AutoCloseable {
     int capacity = Math.max(rowsOf(0), rowsOf(order.stepsPerPass() - 1));
     long values = Math.max(1, capacity * IntStream.of(widths).asLongStream().sum());
     pieces = (int) Math.max(1, Math.min(Math.min(threads, capacity), values / PIECE_VALUES));
-    long depth = Math.max(2, Math.min(MAX_DEPTH, RING_BYTES / (Float.BYTES * values)));
-    ring = allocate((int) Math.max(1, Math.min(depth, steps)), capacity, values);
+    ring = allocate((int) Math.max(1, Math.min(depth(values), steps)), capacity, values);
     for (int i = 0; i < Math.max(1, Math.min(threads, ring.length * pieces)); i++) {
       Thread worker = new Thread(this::work, "lockstep-input-" + i);
       worker.setDaemon(true);
       workers.add(worker);
     }
     workers.forEach(Thread::start);
+  }
+
+  /** The memory that batches of so many values take while they wait. */
+  public static long bytesAhead(long values) {
+    return depth(values) * values * Float.BYTES;
+  }
+
+  private static long depth(long values) {
+    return Math.max(2, Math.min(MAX_DEPTH, RING_BYTES / (Float.BYTES * values)));
   }
 
   public boolean hasNext() {
