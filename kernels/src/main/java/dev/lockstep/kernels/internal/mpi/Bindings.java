@@ -13,6 +13,9 @@ final class Bindings {
   /** Longer than any text that either family returns. */
   static final int TEXT_BYTES = 8192;
 
+  /** Longer than either family's {@code MPI_Status}. */
+  static final int STATUS_BYTES = 64;
+
   /** Transports that otherwise take over the signals which a JVM needs in normal running. */
   private static final List<List<String>> KEEP_SIGNALS =
       List.of(
@@ -36,6 +39,10 @@ final class Bindings {
       long from, long to, int count, long type, long operation, long communicator);
 
   static native int MPI_Bcast(long buffer, int count, long type, int root, long communicator);
+
+  static native int MPI_Ibarrier(long communicator, long[] request);
+
+  static native int MPI_Test(long[] request, int[] done, byte[] status);
 
   static native int MPI_Abort(long communicator, int exitCode);
 

@@ -7,7 +7,9 @@ import static dev.lockstep.kernels.internal.mpi.Bindings.MPI_Comm_rank;
 import static dev.lockstep.kernels.internal.mpi.Bindings.MPI_Comm_size;
 import static dev.lockstep.kernels.internal.mpi.Bindings.MPI_Finalize;
 import static dev.lockstep.kernels.internal.mpi.Bindings.MPI_Get_processor_name;
+import static dev.lockstep.kernels.internal.mpi.Bindings.MPI_Ibarrier;
 import static dev.lockstep.kernels.internal.mpi.Bindings.MPI_Init_thread;
+import static dev.lockstep.kernels.internal.mpi.Bindings.MPI_Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.jna.Memory;
@@ -22,12 +24,15 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 
 /** The processes of an MPI job. A process can join once in its life. */
 public final class Mpi implements World {
   /** MPI counts in 32 bits. */
   private static final int MOST_VALUES = 1 << 27;
 
+  private static final long POLL_NANOS = 5_000_000;
+  private static final long SETTLE_NANOS = 250_000_000;
   private static final AtomicBoolean JOINED = new AtomicBoolean();
 
   private final Handles mpi;
@@ -146,7 +151,25 @@ public final class Mpi implements World {
 
   /** Leaves in good order, once every rank has finished. That may take any time. */
   public void leave() {
-    check(MPI_Finalize(), "finish");
+    awaitTheOthers();
+    // Over TCP, MPICH stops answering once its own farewells are answered. A rank that answers one
+    // from within an earlier call then waits for ever, so all must have left that call first.
+    sum(0);
+    LockSupport.parkNanos(SETTLE_NANOS);
+    watchdog.beginLastWait();
+    endWait(MPI_Finalize(), "finish");
+  }
+
+  /** Sleeps, where a blocking call would spin on the cores of a rank that still works. */
+  private void awaitTheOthers() {
+    long[] request = new long[1];
+    int[] done = new int[1];
+    byte[] status = new byte[Bindings.STATUS_BYTES];
+    check(MPI_Ibarrier(mpi.world(), request), "wait for the others");
+    while (done[0] == 0) {
+      LockSupport.parkNanos(POLL_NANOS);
+      check(MPI_Test(request, done, status), "wait for the others");
+    }
   }
 
   /** Ends every rank, and gives the launcher the exit code. */

@@ -14,10 +14,13 @@ final class Watchdog {
   /** Generous, since the others also wait for the leader's callbacks and checkpoints. */
   private static final long DEFAULT_SECONDS = 1800;
 
-  private final long seconds = Math.max(1, Long.getLong(DEADLINE, DEFAULT_SECONDS));
+  private static final long LAST_SECONDS = 15;
+
+  private volatile long seconds = Math.max(1, Long.getLong(DEADLINE, DEFAULT_SECONDS));
   private final int rank;
   private volatile long since;
   private volatile boolean waiting;
+  private volatile boolean finished;
 
   private Watchdog(int rank) {
     this.rank = rank;
@@ -36,6 +39,13 @@ final class Watchdog {
     waiting = true;
   }
 
+  /** All the work is done and saved, so giving up on this wait is no failure. */
+  void beginLastWait() {
+    finished = true;
+    seconds = LAST_SECONDS;
+    beginWait();
+  }
+
   void endWait() {
     waiting = false;
   }
@@ -43,6 +53,10 @@ final class Watchdog {
   private void watch() {
     while (!waiting || System.nanoTime() - since < TimeUnit.SECONDS.toNanos(seconds)) {
       LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+    }
+    if (finished) {
+      System.err.printf("warning: rank %s is done, but MPI does not shut down%n", rank);
+      Runtime.getRuntime().halt(0);
     }
     System.err.printf(
         "error: rank %s waited %s s for the others; one of them hangs or cannot be reached (-D%s sets the limit)%n",
