@@ -37,7 +37,7 @@ class ReadmeTest {
 
   @Test
   void ciRunsTheTestCommand() {
-    String ci = Checkout.text(".ci/run").replace(" -B --no-transfer-progress", "");
+    String ci = Checkout.text(".ci/run").replace(" -B --no-transfer-progress -Pnvrtc", "");
 
     assertThat(ci).contains(blocks("sh").get(1));
   }
