@@ -1,9 +1,12 @@
 package dev.lockstep.kernels.internal.convolution;
 
 import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.Window.Axis;
 import dev.lockstep.kernels.internal.dnnl.Convolutions;
 import dev.lockstep.kernels.internal.dnnl.Directions;
 import dev.lockstep.kernels.internal.dnnl.Session;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Chooses how to convolve. */
 public final class Algorithms {
@@ -13,8 +16,28 @@ public final class Algorithms {
     if (session.isNarrow() || window.groups() > 1) {
       return new Convolutions(session, window, examples);
     }
-    return Winograd.pays(window, examples)
-        ? new Winograd(session, window, examples)
-        : new Folded(session, window, examples);
+    Window seen = withPatchesAsChannels(window);
+    return Winograd.pays(seen, examples)
+        ? new Winograd(session, seen, examples)
+        : new Folded(session, seen, examples);
+  }
+
+  /**
+   * Where windows tile the last axis, each one's cells are just more channels. No memory moves, and
+   * few channels fill more of a vector.
+   */
+  private static Window withPatchesAsChannels(Window window) {
+    Axis last = window.last();
+    boolean tiles =
+        last.kernel() == last.stride()
+            && last.dilation() == 1
+            && last.padding() == 0
+            && last.input() == last.output() * last.stride();
+    if (!tiles) {
+      return window;
+    }
+    List<Axis> axes = new ArrayList<>(window.axes());
+    axes.set(axes.size() - 1, new Axis(last.output(), last.output(), 1, 1, 1, 0));
+    return new Window(window.channels() * last.kernel(), window.filters(), 1, axes);
   }
 }

@@ -85,7 +85,7 @@ final class Folded implements Directions {
 
   /** How many outputs to take together: as many as fit a vector and divide a row. */
   private static int fold(Window seen) {
-    Axis last = last(seen);
+    Axis last = seen.last();
     int fold = last.stride() == 1 && last.dilation() == 1 ? Library.vectorFloats() : 1;
     while (fold > 1
         && (fold * seen.filters() > Library.vectorFloats() || last.output() % fold != 0)) {
@@ -96,7 +96,7 @@ final class Folded implements Directions {
 
   private static Window widened(Window seen) {
     int fold = fold(seen);
-    Axis last = last(seen);
+    Axis last = seen.last();
     List<Axis> axes = new ArrayList<>(seen.axes());
     axes.set(
         axes.size() - 1,
@@ -108,7 +108,7 @@ final class Folded implements Directions {
   /** For each element of the wide kernel, where it comes from in the plain one; -1 for a zero. */
   private int[] sources(Window seen, boolean mirror) {
     int fold = fold(seen);
-    int width = (int) last(seen).kernel();
+    int width = (int) seen.last().kernel();
     int channels = (int) seen.channels();
     int filters = (int) seen.filters();
     int cells = kernelLength() / channels / filters;
@@ -157,10 +157,6 @@ final class Folded implements Directions {
   private int kernelLength() {
     long cells = window.axes().stream().mapToLong(Axis::kernel).reduce(1, (a, b) -> a * b);
     return Math.toIntExact(cells * window.channels() * window.filters());
-  }
-
-  private static Axis last(Window seen) {
-    return seen.axes().get(seen.axes().size() - 1);
   }
 
   private Directions direct(Window seen) {

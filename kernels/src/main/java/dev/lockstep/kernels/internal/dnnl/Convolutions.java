@@ -4,6 +4,7 @@ import static org.bytedeco.dnnl.global.dnnl.*;
 
 import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.internal.dnnl.Staging.Tensor;
+import java.util.function.ToIntFunction;
 import org.bytedeco.dnnl.dnnl_memory_desc;
 import org.bytedeco.dnnl.dnnl_primitive_desc;
 
@@ -12,12 +13,20 @@ import org.bytedeco.dnnl.dnnl_primitive_desc;
  * through the one that oneDNN prefers, which differs by direction and by CPU.
  */
 public final class Convolutions implements Directions {
+  /**
+   * oneDNN prefers its batch-reduce kernels, which spend longer on each row's bookkeeping than on
+   * its sums when those run over few channels. Its unrolled kernels are then up to twice as fast,
+   * and five times for a strided gradient. With AVX2 they win in fewer cases.
+   */
+  private static final int FEW_CHANNELS = 32;
+
+  private static final int FEW_CHANNELS_WITH_AVX2 = 3;
+
   private final Session session;
   private final Window window;
   private final Geometry at;
   private final dnnl_memory_desc input;
   private final dnnl_memory_desc output;
-  private final dnnl_primitive_desc forward;
 
   public Convolutions(Session session, Window window, long examples) {
     this.session = session;
@@ -25,32 +34,16 @@ public final class Convolutions implements Directions {
     this.at = new Geometry(session, window, examples);
     this.input = at.input(dnnl_f32);
     this.output = at.output(dnnl_f32);
-    this.forward =
-        session.describe(
-            window,
-            out ->
-                dnnl_convolution_forward_primitive_desc_create(
-                    out,
-                    session.engine,
-                    dnnl_forward_training,
-                    dnnl_convolution_direct,
-                    at.input(session.operandType),
-                    at.anyKernel(session.operandType),
-                    null,
-                    output,
-                    at.strides,
-                    at.gaps,
-                    at.before,
-                    at.after,
-                    session.attributes));
-    Faults.avoidForward(window, forward);
   }
 
   @Override
   public Operation forward() {
+    int few = Library.hasAvx512() ? FEW_CHANNELS : FEW_CHANNELS_WITH_AVX2;
+    dnnl_primitive_desc desc = describe(window.channels() <= few, this::createForward);
+    Faults.avoidForward(window, desc);
     return new Staging(
         session,
-        forward,
+        desc,
         new Tensor(DNNL_ARG_SRC, input),
         new Tensor(DNNL_ARG_WEIGHTS, at.plainKernel()),
         new Tensor(DNNL_ARG_DST, output));
@@ -58,9 +51,10 @@ public final class Convolutions implements Directions {
 
   @Override
   public Operation toInput() {
+    dnnl_primitive_desc forward = session.describe(window, this::createForward);
     dnnl_primitive_desc desc =
-        session.describe(
-            window,
+        describe(
+            window.filters() <= FEW_CHANNELS && (Library.hasAvx512() || window.isStrided()),
             out ->
                 dnnl_convolution_backward_data_primitive_desc_create(
                     out,
@@ -85,6 +79,7 @@ public final class Convolutions implements Directions {
 
   @Override
   public Operation toKernel() {
+    dnnl_primitive_desc forward = session.describe(window, this::createForward);
     dnnl_primitive_desc desc =
         session.describe(
             window,
@@ -110,5 +105,33 @@ public final class Convolutions implements Directions {
         new Tensor(DNNL_ARG_SRC, input),
         new Tensor(DNNL_ARG_DIFF_DST, output),
         new Tensor(DNNL_ARG_DIFF_WEIGHTS, at.plainKernel()));
+  }
+
+  private dnnl_primitive_desc describe(
+      boolean unrolled, ToIntFunction<dnnl_primitive_desc> create) {
+    if (unrolled && window.groups() == 1 && !session.isNarrow()) {
+      dnnl_primitive_desc desc = session.describe(window, create);
+      if (Offers.seek(Library.hasAvx512() ? "jit:avx512_core" : "jit:avx2", desc)) {
+        return desc;
+      }
+    }
+    return session.describe(window, create);
+  }
+
+  private int createForward(dnnl_primitive_desc out) {
+    return dnnl_convolution_forward_primitive_desc_create(
+        out,
+        session.engine,
+        dnnl_forward_training,
+        dnnl_convolution_direct,
+        at.input(session.operandType),
+        at.anyKernel(session.operandType),
+        null,
+        output,
+        at.strides,
+        at.gaps,
+        at.before,
+        at.after,
+        session.attributes);
   }
 }

@@ -43,7 +43,11 @@ public final class Library {
 
   /** How many floats oneDNN's kernels take at once. */
   public static int vectorFloats() {
-    return has(dnnl.dnnl_cpu_isa_avx512_core) ? 16 : has(dnnl.dnnl_cpu_isa_avx) ? 8 : 4;
+    return hasAvx512() ? 16 : has(dnnl.dnnl_cpu_isa_avx) ? 8 : 4;
+  }
+
+  static boolean hasAvx512() {
+    return has(dnnl.dnnl_cpu_isa_avx512_core);
   }
 
   /** Whether the CPU multiplies bfloat16 itself. */

@@ -41,14 +41,17 @@ public final class Matrices {
         : inPlace(session, a, b, result);
   }
 
-  /**
-   * The primitive walks down a row-major {@code b} where it lies, and down a deep one that misses
-   * the cache at every row. It is also slow to transpose {@code a} for a shallow, wide product.
-   */
   private static boolean packingPays(Block a, Block b) {
-    boolean shallow = b.rows <= SHALLOW && b.columns >= WIDE;
-    return b.columnStride == 1
-        && (a.columnStride == 1 ? a.rows >= FEW_ROWS && b.rows >= DEEP : shallow && a.rows >= WIDE);
+    if (b.columnStride != 1) {
+      return false;
+    }
+    // The primitive walks down b where it lies, and down a deep one misses the cache at every row.
+    boolean deep = a.rows >= FEW_ROWS && b.rows >= DEEP;
+    // It is also slow to transpose a for a shallow, wide product.
+    boolean shallow = a.rows >= WIDE && b.rows <= SHALLOW && b.columns >= WIDE;
+    // Many rows repay a packed b at any depth.
+    boolean tall = a.rows >= WIDE;
+    return deep || (a.columnStride == 1 ? tall : shallow);
   }
 
   private static Operation packed(Block a, Block b, Block result) {

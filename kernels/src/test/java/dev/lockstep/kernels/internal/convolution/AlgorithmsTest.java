@@ -39,7 +39,8 @@ class AlgorithmsTest {
     for (int rank = random.nextInt(1, 4); rank > 0; rank--) {
       axes.add(axis(random, oneOf(random, 1, 1, 2, 3, 7), oneOf(random, 1, 2, 3, 5), 1));
     }
-    Window window = new Window(oneOf(random, 1, 1, 3, 17), oneOf(random, 1, 2, 17), 1, axes);
+    Window window =
+        new Window(oneOf(random, 1, 1, 3, 17, 33), oneOf(random, 1, 2, 17, 33), 1, axes);
     assertThat(error(Convolutions::new, false, window, 2)).as("%s", window).isLessThan(ROUNDING);
   }
 
@@ -89,6 +90,19 @@ class AlgorithmsTest {
     assertThat(error(Folded::new, false, window, random.nextInt(1, 4))).isLessThan(ROUNDING);
   }
 
+  @Property(seed = "1", tries = 60, shrinking = ShrinkingMode.OFF)
+  void patchesMatch(@ForAll long seed) {
+    Random random = new Random(seed);
+    List<Axis> axes = new ArrayList<>();
+    for (int rest = random.nextInt(3); rest > 0; rest--) {
+      axes.add(axis(random, random.nextInt(1, 4), random.nextInt(1, 3), 1));
+    }
+    int patch = random.nextInt(2, 5);
+    axes.add(axis(random, patch, patch, 1));
+    Window window = new Window(oneOf(random, 1, 4, 20), oneOf(random, 1, 4, 40), 1, axes);
+    assertThat(error(Algorithms::choose, false, window, 2)).as("%s", window).isLessThan(ROUNDING);
+  }
+
   @Example
   void winogradIsForWideLayersWithoutStrides() {
     Axis plain = new Axis(14, 14, 5, 1, 1, 2);
@@ -100,7 +114,8 @@ class AlgorithmsTest {
 
   @Example
   void bfloat16RoundsTheOperandsOnly() {
-    assumeTrue(Library.hasBfloat16(), "this CPU has no bfloat16 instructions");
+    Library.load();
+    assumeTrue(Library.vectorFloats() == 16, "oneDNN needs AVX-512 to run or emulate bfloat16");
     Axis axis = new Axis(9, 9, 3, 1, 1, 1);
     assertThat(error(Algorithms::choose, true, Window.of(5, 18, axis, axis), 3))
         .isBetween(1e-4, 3e-2);

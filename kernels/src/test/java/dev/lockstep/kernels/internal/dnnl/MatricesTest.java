@@ -1,10 +1,12 @@
 package dev.lockstep.kernels.internal.dnnl;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.kernels.internal.dnnl.Matrices.Block;
 import java.util.Random;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -13,6 +15,7 @@ class MatricesTest {
   private static final int GAP = 3;
 
   private final Random random = new Random(1);
+  private boolean narrow;
 
   @BeforeAll
   static void load() {
@@ -32,6 +35,15 @@ class MatricesTest {
     checkProduct(rowMajor(m, k), rowMajor(k, n));
     checkProduct(rowMajor(m, k), columnMajor(k, n));
     checkProduct(columnMajor(m, k), rowMajor(k, n));
+  }
+
+  /** Its eight bits hold these integers, and the sums are floats, so it is exact too. */
+  @Test
+  void productsInBfloat16() {
+    assumeTrue(Library.vectorFloats() == 16, "oneDNN needs AVX-512 to run or emulate bfloat16");
+    narrow = true;
+    productsOfPlainAndTransposedBlocks(20, 1100, 19);
+    productsOfPlainAndTransposedBlocks(260, 30, 270);
   }
 
   @ParameterizedTest
@@ -57,7 +69,7 @@ class MatricesTest {
         expected[at(c, row, column)] = sum;
       }
     }
-    try (Session session = new Session(false)) {
+    try (Session session = new Session(narrow)) {
       long result = session.constant(actual);
       Matrices.product(session, a, b, c)
           .run(session.constant(left), session.constant(right), result);
