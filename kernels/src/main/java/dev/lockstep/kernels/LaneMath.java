@@ -6,21 +6,18 @@ package dev.lockstep.kernels;
  * HotSpot to vectorize; they are within a few units in the last place, and keep NaNs.
  */
 public final class LaneMath {
-  /** Adding this rounds a float to an integer, which it leaves in the low bits. */
-  private static final float ROUNDER = 0x1.8p23f;
+  /**
+   * Adding this rounds a float to an integer k, and leaves the exponent field of half of 2^k in the
+   * low bits. Halved, 2^128 fits too.
+   */
+  private static final float ROUNDER = 0x1.8p23f + 126;
 
+  private static final int FRACTION_BITS = 23;
+  private static final int ROOT_OF_HALF = Float.floatToRawIntBits(0.70710677f);
   private static final float LOG2_E = 1.442695f;
+  private static final float LN2 = 0.6931472f;
   private static final float LN2_HIGH = 0x1.63p-1f;
   private static final float LN2_LOW = -2.1219444e-4f;
-
-  /** Half of 2^k, at the low nine bits of k; halved so that 2^128 fits. */
-  private static final float[] HALF_POWERS = new float[512];
-
-  static {
-    for (int k = -256; k < 256; k++) {
-      HALF_POWERS[k & 511] = Math.scalb(0.5f, k);
-    }
-  }
 
   private float[] fraction = {};
   private float[] halfPower = {};
@@ -29,7 +26,7 @@ public final class LaneMath {
   /** Starts without scratch memory, which grows to the longest lane. */
   public LaneMath() {}
 
-  /** {@code e^x}. */
+  /** {@code e^x}, which is 0 below -87. */
   public void exp(float[] x, float[] out, int n) {
     split(x, 1, n);
     float[] f = fraction;
@@ -51,13 +48,8 @@ public final class LaneMath {
 
   /** The hyperbolic tangent. */
   public void tanh(float[] x, float[] out, int n) {
-    for (int i = 0; i < n; i++) {
-      out[i] = Math.min(x[i], 20f) * 2;
-    }
-    expm1(out, out, n);
-    for (int i = 0; i < n; i++) {
-      out[i] = out[i] / (out[i] + 2);
-    }
+    reserve(n);
+    OddRatio.TANH.apply(x, out, fraction, spare, n);
   }
 
   /** {@code 1 / (1 + e^-x)}. */
@@ -92,33 +84,29 @@ public final class LaneMath {
     }
   }
 
-  /** The error function, by formula 7.1.26 of Abramowitz and Stegun: within 1e-6 absolutely. */
+  /** The error function. */
   public void erf(float[] x, float[] out, int n) {
     reserve(n);
-    float[] tail = spare;
-    float[] t = fraction;
-    for (int i = 0; i < n; i++) {
-      tail[i] = -x[i] * x[i];
-    }
-    exp(tail, tail, n);
-    for (int i = 0; i < n; i++) {
-      t[i] = 1 / (1 + 0.3275911f * Math.abs(x[i]));
-    }
-    for (int i = 0; i < n; i++) {
-      float u = t[i];
-      tail[i] *=
-          ((((1.0614054f * u - 1.4531521f) * u + 1.4214138f) * u - 0.28449672f) * u + 0.2548296f)
-              * u;
-    }
-    for (int i = 0; i < n; i++) {
-      out[i] = Math.copySign(1 - tail[i], x[i]);
-    }
+    OddRatio.ERF.apply(x, out, fraction, spare, n);
   }
 
-  /** The natural logarithm. */
+  /** The natural logarithm, of {@code 2^k m} as {@code k log 2 + 2 atanh((m - 1) / (m + 1))}. */
   public void log(float[] x, float[] out, int n) {
+    reserve(n);
+    float[] s = fraction;
     for (int i = 0; i < n; i++) {
-      out[i] = (float) Math.log(x[i]);
+      boolean normal = x[i] >= Float.MIN_NORMAL && x[i] <= Float.MAX_VALUE;
+      int bits = Float.floatToRawIntBits(x[i]);
+      int k = (bits - ROOT_OF_HALF) >> FRACTION_BITS;
+      s[i] = normal ? Float.intBitsToFloat(bits - (k << FRACTION_BITS)) : 1;
+      out[i] = normal ? (float) k * LN2 : (float) Math.log(x[i]);
+    }
+    for (int i = 0; i < n; i++) {
+      s[i] = (s[i] - 1) / (s[i] + 1);
+    }
+    for (int i = 0; i < n; i++) {
+      float q = s[i] * s[i];
+      out[i] += (((q * (2f / 7) + 2f / 5) * q + 2f / 3) * q + 2) * s[i];
     }
   }
 
@@ -171,7 +159,7 @@ public final class LaneMath {
     float[] f = fraction;
     float[] h = halfPower;
     for (int i = 0; i < n; i++) {
-      f[i] = Math.min(Math.max(x[i] * sign, -110f), 88.9f);
+      f[i] = Math.min(Math.max(x[i] * sign, -87.4f), 88.9f);
     }
     for (int i = 0; i < n; i++) {
       h[i] = f[i] * LOG2_E + ROUNDER;
@@ -185,7 +173,7 @@ public final class LaneMath {
       f[i] = ((((r * (1f / 720) + 1f / 120) * r + 1f / 24) * r + 1f / 6) * r + 0.5f) * r * r + r;
     }
     for (int i = 0; i < n; i++) {
-      h[i] = HALF_POWERS[Float.floatToRawIntBits(h[i]) & 511];
+      h[i] = Float.intBitsToFloat(Float.floatToRawIntBits(h[i]) << FRACTION_BITS);
     }
   }
 

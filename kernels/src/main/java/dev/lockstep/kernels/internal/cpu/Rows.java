@@ -107,18 +107,28 @@ final class Rows {
     }
   }
 
+  /** Eight at a time, since each addition to the total has to wait for the one before. */
   private static float sum(float[] lane, int from, int to) {
     double sum = 0;
-    for (int i = from; i < to; i++) {
+    int i = from;
+    for (; i < to - 7; i += 8) {
+      float first = (lane[i] + lane[i + 1]) + (lane[i + 2] + lane[i + 3]);
+      float second = (lane[i + 4] + lane[i + 5]) + (lane[i + 6] + lane[i + 7]);
+      sum += first + second;
+    }
+    for (; i < to; i++) {
       sum += lane[i];
     }
     return (float) sum;
   }
 
+  /** Few values of a long row beat all before them, so a comparison spares most of the work. */
   private static float max(float[] lane, int from, int to) {
     float max = Float.NEGATIVE_INFINITY;
     for (int i = from; i < to; i++) {
-      max = Math.max(max, lane[i]);
+      if (!(lane[i] <= max)) {
+        max = Math.max(max, lane[i]);
+      }
     }
     return max;
   }

@@ -11,7 +11,7 @@ class RowsTest {
   private static final int ROWS = 5;
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 3, 4, 7, 9, 32, 33})
+  @ValueSource(ints = {1, 3, 4, 7, 9, 32, 33, 47})
   void everyColumnTakesPart(int width) {
     Random random = new Random(width);
     float[] lane = new float[ROWS * width];
@@ -33,6 +33,18 @@ class RowsTest {
       assertThat(sums[row]).isEqualTo((float) expected.getSum());
       assertThat(maxima[row]).isEqualTo((float) expected.getMax());
       assertThat(IntStream.of(cells).mapToObj(i -> spread[i])).containsOnly(sums[row]);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {9, 47})
+  void aNaNInAnyColumnIsTheMaximum(int width) {
+    for (int column = 0; column < width; column++) {
+      float[] lane = new float[width];
+      lane[width - 1] = 5;
+      lane[column] = Float.NaN;
+      new Rows().maxima(lane, lane, 1, width);
+      assertThat(lane[0]).isNaN();
     }
   }
 }
