@@ -76,5 +76,8 @@ public interface Tile {
   interface Sum {
     /** Adds the first {@code count} values of a lane. */
     void add(float[] lane, int count);
+
+    /** The lane of partial sums, to whose first {@code count} the caller adds one value each. */
+    float[] partials(int count);
   }
 }

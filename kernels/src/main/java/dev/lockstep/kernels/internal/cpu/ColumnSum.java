@@ -37,11 +37,17 @@ final class ColumnSum implements Tile.Sum {
 
   @Override
   public void add(float[] values, int count) {
-    Lanes.add(values, lane, count);
-    used = Math.max(used, count);
-    if (++tiles == TILES_PER_FOLD) {
+    Lanes.add(values, partials(count), count);
+  }
+
+  @Override
+  public float[] partials(int count) {
+    if (tiles == TILES_PER_FOLD) {
       fold();
     }
+    tiles++;
+    used = Math.max(used, count);
+    return lane;
   }
 
   void fold() {

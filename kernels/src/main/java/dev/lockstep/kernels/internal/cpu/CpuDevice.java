@@ -26,7 +26,7 @@ final class CpuDevice implements Device, AutoCloseable {
     this.worker = worker;
     this.ledger = ledger;
     this.tile = new CpuTile(worker);
-    this.products = new Products(worker, operations);
+    this.products = new Products(worker, operations, tile);
     this.windows = new Windows(worker, operations, tile);
     this.reductions = new Reductions(worker, tile);
     this.columns = new Columns(worker, operations);
@@ -140,12 +140,12 @@ final class CpuDevice implements Device, AutoCloseable {
 
   @Override
   public void insert(long column, long width, Buffer part, Buffer whole) {
-    columns.copy(Columns.Form.INSERT, column, Math.toIntExact(width), part, whole);
+    columns.copy(Columns.Form.INSERT, column, width, part, whole);
   }
 
   @Override
   public void extract(long column, long width, Buffer whole, Buffer part) {
-    columns.copy(Columns.Form.EXTRACT, column, Math.toIntExact(width), part, whole);
+    columns.copy(Columns.Form.EXTRACT, column, width, part, whole);
   }
 
   @Override
@@ -218,7 +218,7 @@ final class CpuDevice implements Device, AutoCloseable {
   @Override
   public void close() {
     operations.close();
-    worker.partialGradient.close();
+    worker.partial.close();
     worker.subnormals.close();
   }
 }

@@ -20,6 +20,9 @@ public record CpuPlacement(
   /** Fewer replicas copy fewer weights; more keep the threads that meet at a barrier few. */
   private static final int THREADS_PER_REPLICA = 16;
 
+  /** A smaller model may be trained before tuning the JIT compiler has paid for itself. */
+  private static final long LARGE_BYTES = 4 << 20;
+
   public static CpuPlacement of(Request request) {
     int cores = Runtime.getRuntime().availableProcessors() / request.world().onCores().parts();
     int threads = request.threads() > 0 ? request.threads() : cores;
@@ -72,6 +75,9 @@ public record CpuPlacement(
               needed / (1 << 30),
               counted(local, "replica"),
               (double) installed / (1 << 30)));
+    }
+    if (plan.layout().bytes() >= LARGE_BYTES) {
+      Inlining.forbidInKernels();
     }
     return CpuReplicas.open(plan, world, local, threads, bfloat16, seed);
   }

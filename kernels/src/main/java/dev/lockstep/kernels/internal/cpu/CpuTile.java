@@ -9,8 +9,8 @@ import java.util.Arrays;
 
 /** Walks one thread's rows of a fused kernel. It is reused, with its lanes, by every kernel. */
 final class CpuTile implements Tile {
-  /** The floats in a tile, unless one row is longer: a kernel's lanes then fit the L1 cache. */
-  private static final int TILE = 1024;
+  /** The floats in a tile, unless one row is longer: enough to repay entering a loop. */
+  private static final int TILE = 2048;
 
   private final Worker worker;
   private final Arena arena;
@@ -216,18 +216,25 @@ final class CpuTile implements Tile {
 
   @Override
   public void broadcast(Buffer source, long repeat, long inner, float[] lane) {
-    for (int done = 0; done < size(); ) {
-      long element = row * width + done;
-      long outer = source.offset() + element / (repeat * inner) * inner;
-      int n;
+    // Each run of elements is one value, or else one copy of the inner axis.
+    long length = inner == 1 ? repeat : inner;
+    long copies = inner == 1 ? 1 : repeat;
+    long run = row * width / length;
+    long into = row * width % length;
+    long from = source.offset() + run / copies * inner;
+    long copy = run % copies;
+    for (int done = 0; done < size(); into = 0) {
+      int n = (int) Math.min(size() - done, length - into);
       if (inner == 1) {
-        n = (int) Math.min(size() - done, repeat - element % repeat);
-        Arrays.fill(lane, done, done + n, arena.getFloat(outer));
+        Arrays.fill(lane, done, done + n, arena.getFloat(from));
       } else {
-        n = (int) Math.min(size() - done, inner - element % inner);
-        arena.read(outer + element % inner, lane, done, n);
+        arena.read(from + into, lane, done, n);
       }
       done += n;
+      if (++copy == copies) {
+        copy = 0;
+        from += inner;
+      }
     }
   }
 

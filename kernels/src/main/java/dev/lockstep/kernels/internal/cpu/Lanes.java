@@ -14,6 +14,12 @@ final class Lanes {
     }
   }
 
+  static void max(float[] values, float[] maxima, int count) {
+    for (int i = 0; i < count; i++) {
+      maxima[i] = Math.max(maxima[i], values[i]);
+    }
+  }
+
   static void multiply(float[] factor, float gain, float[] product, int count) {
     for (int i = 0; i < count; i++) {
       product[i] *= factor[i] * gain;

@@ -8,12 +8,14 @@ import java.util.List;
 
 /** One thread's oneDNN operations, each made the first time that its shape is met. */
 final class Operations implements AutoCloseable {
-  /** Makes an operation. Each is a constant, so that finding its product allocates nothing. */
+  /**
+   * Makes an operation from up to three sizes. Each is a constant, so a lookup allocates nothing.
+   */
   interface Recipe<T> {
-    Operation make(Session session, T subject, long size, long part);
+    Operation make(Session session, T subject, long x, long y, long z);
   }
 
-  private record Made(Recipe<?> recipe, long size, long part, Operation operation) {}
+  private record Made(Recipe<?> recipe, long x, long y, long z, Operation operation) {}
 
   private final Session session;
   private final IdentityHashMap<Object, List<Made>> made = new IdentityHashMap<>();
@@ -22,16 +24,19 @@ final class Operations implements AutoCloseable {
     session = new Session(bfloat16);
   }
 
-  <T> Operation get(Recipe<T> recipe, T subject, long size, long part) {
+  <T> Operation get(Recipe<T> recipe, T subject, long x, long y, long z) {
     List<Made> known = made.computeIfAbsent(subject, unused -> new ArrayList<>());
     for (int i = 0; i < known.size(); i++) {
       Made candidate = known.get(i);
-      if (candidate.recipe() == recipe && candidate.size() == size && candidate.part() == part) {
+      if (candidate.recipe() == recipe
+          && candidate.x() == x
+          && candidate.y() == y
+          && candidate.z() == z) {
         return candidate.operation();
       }
     }
-    Operation operation = recipe.make(session, subject, size, part);
-    known.add(new Made(recipe, size, part, operation));
+    Operation operation = recipe.make(session, subject, x, y, z);
+    known.add(new Made(recipe, x, y, z, operation));
     return operation;
   }
 

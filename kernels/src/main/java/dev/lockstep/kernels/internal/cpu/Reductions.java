@@ -5,11 +5,17 @@ import java.util.Arrays;
 
 /** The reductions that no fused kernel takes: over middle axes, or over very long rows. */
 final class Reductions {
-  private static final int CHUNK = 2048;
+  private static final int CHUNK = 1024;
+
+  /** The rows of one chunk are reduced by a scalar loop, so they should be a small part. */
+  private static final int FEWEST_CHUNKS = 8;
+
+  /** So many rows are summed in floats, before rounding can build up. */
+  private static final int FEW_ROWS = 16;
 
   private final Worker worker;
   private final CpuTile tile;
-  private double[] totals = {};
+  private final ColumnSum sum = new ColumnSum();
 
   Reductions(Worker worker, CpuTile tile) {
     this.worker = worker;
@@ -17,33 +23,59 @@ final class Reductions {
   }
 
   void reduce(boolean maximum, long repeat, int inner, Buffer input, Buffer output) {
-    if (totals.length < inner) {
-      totals = new double[inner];
-    }
-    int rowsPerChunk = Math.max(1, CHUNK / inner);
-    float[] lane = tile.scratch(0, rowsPerChunk * inner);
+    int chunk = (int) Math.max(1, Math.min(CHUNK / inner, repeat / FEWEST_CHUNKS)) * inner;
+    float[] result = tile.scratch(1, chunk);
+    long length = repeat * inner;
     long groups = output.count(worker.rows()) / inner;
-    for (long group = worker.share.start(groups); group < worker.share.end(groups); group++) {
-      Arrays.fill(totals, 0, inner, maximum ? Double.NEGATIVE_INFINITY : 0);
-      for (long row = 0; row < repeat; row += rowsPerChunk) {
-        int count = (int) Math.min(rowsPerChunk, repeat - row) * inner;
-        worker.arena.read(input.offset() + (group * repeat + row) * inner, lane, 0, count);
-        accumulate(maximum, lane, count, inner);
+    long end = worker.share.end(groups);
+    for (long group = worker.share.start(groups); group < end; group++) {
+      long from = input.offset() + group * length;
+      if (maximum) {
+        maxima(from, length, chunk, inner, result);
+      } else if (repeat <= FEW_ROWS) {
+        shortSums(from, length, inner, result);
+      } else {
+        sums(from, length, chunk, inner, result);
       }
-      for (int column = 0; column < inner; column++) {
-        lane[column] = (float) totals[column];
-      }
-      worker.arena.write(output.offset() + group * inner, lane, 0, inner);
+      worker.arena.write(output.offset() + group * inner, result, 0, inner);
     }
     worker.meet();
   }
 
-  private void accumulate(boolean maximum, float[] lane, int count, int inner) {
-    for (int row = 0; row < count; row += inner) {
-      for (int column = 0; column < inner; column++) {
-        float value = lane[row + column];
-        totals[column] = maximum ? Math.max(totals[column], value) : totals[column] + value;
-      }
+  private void shortSums(long from, long length, int inner, float[] result) {
+    float[] lane = tile.scratch(0, inner);
+    worker.arena.read(from, result, 0, inner);
+    for (long at = inner; at < length; at += inner) {
+      worker.arena.read(from + at, lane, 0, inner);
+      Lanes.add(lane, result, inner);
+    }
+  }
+
+  private void sums(long from, long length, int chunk, int inner, float[] result) {
+    float[] lane = tile.scratch(0, chunk);
+    sum.start(inner, chunk, 0, false);
+    for (long at = 0; at < length; at += chunk) {
+      int count = (int) Math.min(chunk, length - at);
+      worker.arena.read(from + at, lane, 0, count);
+      sum.add(lane, count);
+    }
+    sum.fold();
+    for (int column = 0; column < inner; column++) {
+      result[column] = (float) sum.column(column);
+    }
+  }
+
+  /** Of whole chunks first, which vectorizes, and then of the rows of that one chunk. */
+  private void maxima(long from, long length, int chunk, int inner, float[] result) {
+    float[] lane = tile.scratch(0, chunk);
+    Arrays.fill(result, 0, chunk, Float.NEGATIVE_INFINITY);
+    for (long at = 0; at < length; at += chunk) {
+      int count = (int) Math.min(chunk, length - at);
+      worker.arena.read(from + at, lane, 0, count);
+      Lanes.max(lane, result, count);
+    }
+    for (int i = chunk - 1; i >= inner; i--) {
+      result[i - inner] = Math.max(result[i - inner], result[i]);
     }
   }
 }

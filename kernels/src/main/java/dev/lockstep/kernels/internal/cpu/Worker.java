@@ -38,7 +38,7 @@ final class Worker {
 
   final double[] tallies;
   final List<ColumnSum> sums = new ArrayList<>();
-  final Workspace partialGradient = new Workspace();
+  final Workspace partial = new Workspace();
   final Subnormals subnormals = new Subnormals();
 
   /** Whether this thread found a gradient that is not finite. */

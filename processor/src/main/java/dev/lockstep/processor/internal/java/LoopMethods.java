@@ -31,7 +31,11 @@ final class LoopMethods {
   /** The loop that computes a value, and all that is folded into it. */
   Use use(Kernel kernel, Loops loops, int value) {
     Body body = new Body(kernel, loops);
-    CodeBlock line = Methods.statement("out[i] = $L", body.expand(value).code());
+    CodeBlock formula = body.expand(value).code();
+    if (loops.isSummed(value)) {
+      body.functions.add("sum");
+    }
+    CodeBlock line = Methods.statement("out[i] $L $L", loops.isSummed(value) ? "+=" : "=", formula);
     MethodSpec method = methods.computeIfAbsent(line.toString(), text -> write(body, line));
     return new Use(method, body.operands);
   }

@@ -81,7 +81,7 @@ final class LoopWriter {
   private void define(int index) {
     Kernel.Value value = kernel.values().get(index);
     Kernel.Expression expression = value.expression();
-    if (expression instanceof Kernel.Literal) {
+    if (expression instanceof Kernel.Literal || loops.isSummed(index)) {
       return;
     }
     if (expression instanceof Kernel.Argument) {
@@ -107,12 +107,7 @@ final class LoopWriter {
     Kernel.Value value = kernel.values().get(index);
     Kernel.Expression expression = value.expression();
     if (loops.isPlain(index)) {
-      LoopMethods.Use use = loopMethods.use(kernel, loops, index);
-      List<String> arguments = new ArrayList<>();
-      use.operands().forEach(operand -> arguments.add(formula(operand).code().toString()));
-      arguments.addAll(List.of(lane, length(value.level())));
-      eachTile.addStatement(
-          "$L.$N($L)", LoopMethods.CLASS, use.method(), Methods.arguments(arguments));
+      loop(index, lane);
       return;
     }
     List<String> arguments = new ArrayList<>(parameterNames.getOrDefault(index, List.of()));
@@ -122,6 +117,15 @@ final class LoopWriter {
       arguments.add(length(value.level()));
     }
     eachTile.addStatement("tile.$L($L)", method(expression), Methods.arguments(arguments));
+  }
+
+  private void loop(int index, String result) {
+    LoopMethods.Use use = loopMethods.use(kernel, loops, index);
+    List<String> arguments = new ArrayList<>();
+    use.operands().forEach(operand -> arguments.add(formula(operand).code().toString()));
+    arguments.addAll(List.of(result, length(kernel.values().get(index).level())));
+    eachTile.addStatement(
+        "$L.$N($L)", LoopMethods.CLASS, use.method(), Methods.arguments(arguments));
   }
 
   private static String method(Kernel.Expression expression) {
@@ -153,7 +157,11 @@ final class LoopWriter {
         String sum = names.take(target.replaceFirst("Out\\d*$", ""));
         String kind = sink.effect() == Kernel.Effect.TALLY ? "tally" : "columnSum";
         once.addStatement("$T $L = tile.$L($L)", Api.SUM, sum, kind, target);
-        eachTile.addStatement("$L.add($L, $L)", sum, lane(value), length(sink.level()));
+        if (loops.isSummed(value)) {
+          loop(value, sum + ".partials(" + length(sink.level()) + ")");
+        } else {
+          eachTile.addStatement("$L.add($L, $L)", sum, lane(value), length(sink.level()));
+        }
       }
     }
   }

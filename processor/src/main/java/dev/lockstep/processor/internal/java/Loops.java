@@ -15,8 +15,12 @@ final class Loops {
   /** Loads and operations in one loop. Java 17 leaves loops of 16 scalar, and vectorizes 12. */
   private static final int BUDGET = 11;
 
+  /** The load and the addition that a sum takes. */
+  private static final int ADDING = 2;
+
   private final List<Kernel.Value> values;
   private final BitSet folded = new BitSet();
+  private final BitSet summed = new BitSet();
   private final int[] lanes;
 
   Loops(Kernel kernel) {
@@ -31,9 +35,15 @@ final class Loops {
     return folded.get(value);
   }
 
+  /** Whether a value's loop adds it straight to a sum, which is its only use. */
+  boolean isSummed(int value) {
+    return summed.get(value);
+  }
+
   /** Whether a value has a lane that is filled anew for each tile. */
   boolean hasLane(int value) {
     return !isFolded(value)
+        && !isSummed(value)
         && values.get(value).level() != Level.UNIFORM
         && !(values.get(value).expression() instanceof Kernel.Read read
             && read.access() == Kernel.Access.COLUMNS);
@@ -63,6 +73,14 @@ final class Loops {
           folded.set(operand);
           weights[value] += weights[operand] - 1;
         }
+      }
+    }
+    for (Kernel.Sink sink : kernel.sinks()) {
+      int value = sink.value();
+      boolean adds =
+          sink.effect() != Kernel.Effect.STORE && sink.level() == values.get(value).level();
+      if (adds && isPlain(value) && uses[value] == 1 && weights[value] + ADDING <= BUDGET) {
+        summed.set(value);
       }
     }
   }

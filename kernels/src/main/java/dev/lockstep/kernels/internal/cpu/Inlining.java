@@ -1,0 +1,50 @@
+package dev.lockstep.kernels.internal.cpu;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import javax.management.JMException;
+import javax.management.ObjectName;
+
+/**
+ * Asks HotSpot not to inline into the generated kernels. Their loops are compiled in the first
+ * step. Compiling them all again inside each kernel gains nothing, and takes a core from the
+ * training for seconds.
+ */
+final class Inlining {
+  private static final String DIRECTIVE =
+      "[{match: \"*Replica$Kernels.*\", c2: {inline: \"-*.*\"}}]";
+
+  private static boolean asked;
+
+  private Inlining() {}
+
+  /** Takes about a quarter of a second, the first time. */
+  static synchronized void forbidInKernels() {
+    if (asked) {
+      return;
+    }
+    asked = true;
+    try {
+      Path file = Files.createTempFile("lockstep-directive", ".json");
+      try {
+        addDirectives(Files.writeString(file, DIRECTIVE));
+      } finally {
+        Files.delete(file);
+      }
+    } catch (IOException | JMException | RuntimeException | LinkageError unsupported) {
+      // Another JVM, or one without management, computes the same numbers.
+    }
+  }
+
+  /** What {@code jcmd Compiler.directives_add} does. */
+  private static void addDirectives(Path file) throws JMException {
+    ManagementFactory.getPlatformMBeanServer()
+        .invoke(
+            new ObjectName("com.sun.management:type=DiagnosticCommand"),
+            "compilerDirectivesAdd",
+            new Object[] {new String[] {"\"" + file + "\""}},
+            new String[] {String[].class.getName()});
+  }
+}
