@@ -16,7 +16,7 @@ final class Watchdog {
 
   private static final long LAST_SECONDS = 15;
 
-  private volatile long seconds = Math.max(1, Long.getLong(DEADLINE, DEFAULT_SECONDS));
+  private final long seconds = Math.max(1, Long.getLong(DEADLINE, DEFAULT_SECONDS));
   private final int rank;
   private volatile long since;
   private volatile boolean waiting;
@@ -42,7 +42,6 @@ final class Watchdog {
   /** All the work is done and saved, so giving up on this wait is no failure. */
   void beginLastWait() {
     finished = true;
-    seconds = LAST_SECONDS;
     beginWait();
   }
 
@@ -51,7 +50,9 @@ final class Watchdog {
   }
 
   private void watch() {
-    while (!waiting || System.nanoTime() - since < TimeUnit.SECONDS.toNanos(seconds)) {
+    while (!waiting
+        || System.nanoTime() - since
+            < TimeUnit.SECONDS.toNanos(finished ? LAST_SECONDS : seconds)) {
       LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
     }
     if (finished) {

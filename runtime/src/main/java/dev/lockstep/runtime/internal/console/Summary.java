@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.internal.replicas.Request;
-import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.feed.Prefetcher;
 import dev.lockstep.runtime.internal.setup.Setup;
 import java.util.ArrayList;
@@ -56,8 +55,7 @@ public final class Summary {
   /** Of one process while it trains: its replicas, the batches that are read ahead, and Java. */
   private static long bytesOnCpu(Setup setup) {
     long replicas = setup.placement().replicas() / setup.placement().world().size();
-    long values = setup.fields().stream().mapToLong(Field::width).sum();
-    long ahead = Prefetcher.bytesAhead(values * setup.layout().rows() * replicas);
+    long ahead = Prefetcher.bytesAhead(setup.valuesPerExample() * setup.layout().rows() * replicas);
     return replicas * setup.layout().bytes() + ahead + JAVA_BYTES;
   }
 

@@ -79,6 +79,11 @@ public record Setup(
     return blueprint.fields(values).stream().map(new Sizes(values.sizes())::resolve).toList();
   }
 
+  /** The numbers in one example's inputs and labels. */
+  public long valuesPerExample() {
+    return fields().stream().mapToLong(Field::width).sum();
+  }
+
   /** The tensors of the weights file. */
   public List<Buffer> weights() {
     return layout().weights().stream().map(Layout.Weight::buffer).toList();

@@ -7,7 +7,6 @@ import dev.lockstep.runtime.internal.setup.Setup;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Random;
 
 /** Times an engine's real training steps on random batches. */
@@ -30,8 +29,7 @@ public final class Benchmark {
     this.engine = engine;
     this.world = engine.setup().placement().world();
     this.rows = engine.setup().batch();
-    List<Field> fields = engine.setup().fields();
-    long values = rows * fields.stream().mapToLong(Field::width).sum();
+    long values = rows * engine.setup().valuesPerExample();
     batches = new float[(int) Math.max(1, Math.min(MAX_BATCHES, MAX_VALUES / values))][][];
     Random random = new Random(engine.setup().seed());
     Arrays.setAll(batches, i -> randomBatch(engine.setup(), random));
