@@ -12,6 +12,8 @@ WORKLOADS = {  # the project, its trainer, and the options that give it the size
     "unet3d": ("samples/unet3d", "Unet3d"),
     "photo-vgg": ("bench/others", "PhotoVgg"),
     "signal-net": ("bench/others", "SignalNet"),
+    "residual-table": ("bench/others", "ResidualTable"),
+    "separable-net": ("bench/others", "SeparableNet"),
 }
 SAMPLES = [name for name, (project, *_) in WORKLOADS.items() if project.startswith("samples/")]
 GENERATORS = {  # the data that each writes, its main class and its sizes
