@@ -3,6 +3,7 @@ package dev.lockstep.kernels.internal.dnnl;
 import static org.bytedeco.dnnl.global.dnnl.*;
 
 import dev.lockstep.kernels.internal.dnnl.Staging.Tensor;
+import java.util.List;
 import org.bytedeco.dnnl.dnnl_memory_desc;
 import org.bytedeco.dnnl.dnnl_primitive_desc;
 
@@ -66,7 +67,7 @@ public final class Matrices {
   private static Operation inPlace(Session session, Block a, Block b, Block result) {
     dnnl_primitive_desc desc =
         session.describe(
-            "the product of " + a + " and " + b,
+            List.of(a, b),
             out ->
                 dnnl_matmul_primitive_desc_create(
                     out,

@@ -89,7 +89,10 @@ public final class Session implements AutoCloseable {
 
   dnnl_primitive_desc describe(Object what, ToIntFunction<dnnl_primitive_desc> create) {
     dnnl_primitive_desc desc = new dnnl_primitive_desc();
-    own(create.applyAsInt(desc), "compute " + what, () -> dnnl_primitive_desc_destroy(desc));
+    int status = create.applyAsInt(desc);
+    // A record's first toString is slow, so it waits for a failure.
+    String action = status == dnnl_success ? "compute" : "compute " + what;
+    own(status, action, () -> dnnl_primitive_desc_destroy(desc));
     return desc;
   }
 
