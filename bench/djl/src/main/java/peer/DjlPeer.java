@@ -14,12 +14,13 @@ import ai.djl.training.Trainer;
 import ai.djl.training.loss.Loss;
 import ai.djl.training.optimizer.Optimizer;
 import ai.djl.training.tracker.Tracker;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Scanner;
 
-/** Times DJL's training steps on one workload, in the rounds of peers.py, and prints its JSON. */
+/** Times DJL's training steps on one workload, as {@code peers.py --turns} does. */
 public final class DjlPeer {
   private record Workload(Block network, Shape input, Shape label, int classes, int steps) {}
 
@@ -60,20 +61,22 @@ public final class DjlPeer {
       try (Trainer trainer = model.newTrainer(config)) {
         trainer.initialize(workload.input);
         round(trainer, workload);
-        double[] seconds = new double[3];
-        Arrays.setAll(seconds, unused -> round(trainer, workload));
-        Arrays.sort(seconds);
         long parameters =
             workload.network.getParameters().values().stream()
                 .filter(Parameter::requiresGradient)
                 .mapToLong(parameter -> parameter.getArray().size())
                 .sum();
-        System.out.printf(
-            Locale.ROOT,
-            "{\"samples_per_second\": %.1f, \"step_ms\": %.1f, \"parameters\": %d}%n",
-            (double) workload.input.get(0) / seconds[1],
-            seconds[1] * 1e3,
-            parameters);
+        var turns = new Scanner(System.in, StandardCharsets.UTF_8);
+        while (turns.hasNextLine()) {
+          turns.nextLine();
+          double seconds = round(trainer, workload);
+          System.out.printf(
+              Locale.ROOT,
+              "{\"samples_per_second\": %.1f, \"step_ms\": %.1f, \"parameters\": %d}%n",
+              (double) workload.input.get(0) / seconds,
+              seconds * 1e3,
+              parameters);
+        }
       }
     }
   }
