@@ -3,8 +3,9 @@ package dev.lockstep.kernels.internal.threads;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Holds threads until all have arrived. Most waits in a step last microseconds, so a waiter spins
- * briefly before it sleeps. It never yields: on a busy machine that gives a whole time slice away.
+ * Holds threads until all have arrived. A waiter spins before it sleeps, since a core that has
+ * slept is slow to get going again. It never yields: on a busy machine that gives a whole time
+ * slice away.
  */
 public final class Barrier {
   /** Thrown in every waiter of a barrier whose crew has stopped. */
@@ -12,17 +13,21 @@ public final class Barrier {
     private static final long serialVersionUID = 1;
   }
 
+  /** About what it costs to fall asleep and be woken. */
+  private static final long LEAST_SPIN_NANOS = 100_000;
+
   private final int parties;
-  private final long spinNanos;
+  private final boolean spins;
   private final AtomicInteger arrived = new AtomicInteger();
   private final AtomicInteger generation = new AtomicInteger();
   private final AtomicInteger sleepers = new AtomicInteger();
   private final Object bed = new Object();
+  private volatile long lastOpened = System.nanoTime();
   private volatile boolean broken;
 
-  Barrier(int parties, long spinNanos) {
-    this.spinNanos = spinNanos;
+  Barrier(int parties, boolean spins) {
     this.parties = parties;
+    this.spins = spins;
   }
 
   /** Waits for the others; what each did before is then visible to all. */
@@ -31,20 +36,27 @@ public final class Barrier {
       return;
     }
     int current = generation.get();
+    long start = System.nanoTime();
     if (arrived.incrementAndGet() == parties) {
       arrived.set(0);
+      lastOpened = start;
       generation.incrementAndGet();
       wake();
       return;
     }
-    long start = System.nanoTime();
+    long patience = patience(start - lastOpened);
     while (isWaiting(current)) {
-      if (System.nanoTime() - start < spinNanos) {
+      if (System.nanoTime() - start < patience) {
         Thread.onSpinWait();
       } else {
         sleep(current);
       }
     }
+  }
+
+  /** All had the same work, so a thread that is later by half of it has probably lost its core. */
+  private long patience(long workedNanos) {
+    return spins ? Math.max(LEAST_SPIN_NANOS, workedNanos / 2) : 0;
   }
 
   void breakOpen() {

@@ -13,19 +13,16 @@ import org.jspecify.annotations.Nullable;
  * failure breaks every barrier, so that no thread waits for one that has died.
  */
 public final class Crew implements AutoCloseable {
-  /** About what it costs to fall asleep and be woken. */
-  private static final long SPIN_NANOS = 100_000;
-
   private final List<Barrier> barriers = new CopyOnWriteArrayList<>();
   private final List<Thread> threads = new ArrayList<>();
   private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
-  private final long spinNanos;
+  private final boolean spins;
   private final Barrier everyone;
   private IntConsumer job = index -> {};
 
   public Crew(int size, IntFunction<String> names) {
     // With more threads than cores, spinning only delays the thread that is waited for.
-    spinNanos = size <= Runtime.getRuntime().availableProcessors() ? SPIN_NANOS : 0;
+    spins = size <= Runtime.getRuntime().availableProcessors();
     everyone = barrier(size);
     try {
       for (int index = 1; index < size; index++) {
@@ -43,7 +40,7 @@ public final class Crew implements AutoCloseable {
 
   /** A barrier for some of the crew. */
   public Barrier barrier(int parties) {
-    Barrier barrier = new Barrier(parties, spinNanos);
+    Barrier barrier = new Barrier(parties, spins);
     barriers.add(barrier);
     return barrier;
   }
