@@ -205,6 +205,7 @@
               <java>
                 <includes>
                   <include>**/src/*/java/**/*.java</include>
+                  <include>bench/*.java</include>
                 </includes>
                 <excludes>
                   <exclude>**/target/**</exclude>

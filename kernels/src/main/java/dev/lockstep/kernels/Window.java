@@ -32,14 +32,4 @@ public record Window(long channels, long filters, long groups, List<Axis> axes) 
   public Window grouped(long count) {
     return new Window(channels, filters, count, axes);
   }
-
-  /** The axis along which neighbours lie next to each other in memory. */
-  public Axis last() {
-    return axes.get(axes.size() - 1);
-  }
-
-  /** Whether it skips positions along any axis. */
-  public boolean isStrided() {
-    return axes.stream().anyMatch(axis -> axis.stride() > 1);
-  }
 }

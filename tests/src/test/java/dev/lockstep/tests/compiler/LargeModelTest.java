@@ -45,15 +45,7 @@ class LargeModelTest {
   @ParameterizedTest
   @ValueSource(ints = {2, 3, 5})
   void threadsGiveTheGradientsOfOne(int threads) {
-    float[] expected = gradients(1);
-    float[] actual = gradients(threads);
-    float largest = 0;
-    float worst = 0;
-    for (int i = 0; i < expected.length; i++) {
-      largest = Math.max(largest, Math.abs(expected[i]));
-      worst = Math.max(worst, Math.abs(actual[i] - expected[i]));
-    }
-    assertThat(worst / largest).isLessThan(1e-5f);
+    assertThat(Steps.error(gradients(threads), gradients(1))).isLessThan(1e-5f);
   }
 
   @Test

@@ -26,6 +26,17 @@ final class Steps {
     return Layout.plan(factory, name -> Double.NaN, rows);
   }
 
+  /** The worst difference, as a share of the largest value; NaN if any value is. */
+  static float error(float[] actual, float[] expected) {
+    float largest = 0;
+    float worst = 0;
+    for (int i = 0; i < expected.length; i++) {
+      largest = Math.max(largest, Math.abs(expected[i]));
+      worst = Math.max(worst, Math.abs(actual[i] - expected[i]));
+    }
+    return worst / largest;
+  }
+
   static Request cpu(int replicas, int threadsEach) {
     return new Request(
         Request.Kind.CPU, replicas, replicas * threadsEach, Request.Arithmetic.FLOAT32);

@@ -50,10 +50,7 @@ public final class SharedMemory implements Collective {
   private void sumFloats(long index, int count) {
     arenas[0].read(index, sum, 0, count);
     for (int rank = 1; rank < arenas.length; rank++) {
-      arenas[rank].read(index, addend, 0, count);
-      for (int i = 0; i < count; i++) {
-        sum[i] += addend[i];
-      }
+      arenas[rank].addTo(index, sum, addend, count);
     }
     for (Arena arena : arenas) {
       arena.write(index, sum, 0, count);

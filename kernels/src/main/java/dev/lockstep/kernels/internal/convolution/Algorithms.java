@@ -2,10 +2,10 @@ package dev.lockstep.kernels.internal.convolution;
 
 import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.Window.Axis;
+import dev.lockstep.kernels.internal.dnnl.Axes;
 import dev.lockstep.kernels.internal.dnnl.Convolutions;
 import dev.lockstep.kernels.internal.dnnl.Directions;
 import dev.lockstep.kernels.internal.dnnl.Session;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Chooses how to convolve. */
@@ -27,7 +27,7 @@ public final class Algorithms {
    * few channels fill more of a vector.
    */
   private static Window withPatchesAsChannels(Window window) {
-    Axis last = window.last();
+    Axis last = Axes.last(window);
     boolean tiles =
         last.kernel() == last.stride()
             && last.dilation() == 1
@@ -36,8 +36,7 @@ public final class Algorithms {
     if (!tiles) {
       return window;
     }
-    List<Axis> axes = new ArrayList<>(window.axes());
-    axes.set(axes.size() - 1, new Axis(last.output(), last.output(), 1, 1, 1, 0));
+    List<Axis> axes = Axes.withLast(window, new Axis(last.output(), last.output(), 1, 1, 1, 0));
     return new Window(window.channels() * last.kernel(), window.filters(), 1, axes);
   }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.kernels.internal.convolution;
 
 import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.Window.Axis;
+import dev.lockstep.kernels.internal.dnnl.Axes;
 import dev.lockstep.kernels.internal.dnnl.Convolutions;
 import dev.lockstep.kernels.internal.dnnl.Directions;
 import dev.lockstep.kernels.internal.dnnl.Floats;
@@ -40,7 +41,7 @@ final class Folded implements Directions {
   /** With strides of 1, the input's gradient is a convolution with the mirrored kernel. */
   @Override
   public Operation toInput() {
-    boolean mirrors = window.axes().stream().allMatch(axis -> axis.stride() == 1 && isTight(axis));
+    boolean mirrors = !Axes.isStrided(window) && window.axes().stream().allMatch(Folded::isTight);
     return mirrors && fold(mirrored()) > 1 ? forward(mirrored(), true) : direct(window).toInput();
   }
 
@@ -85,7 +86,7 @@ final class Folded implements Directions {
 
   /** How many outputs to take together: as many as fit a vector and divide a row. */
   private static int fold(Window seen) {
-    Axis last = seen.last();
+    Axis last = Axes.last(seen);
     int fold = last.stride() == 1 && last.dilation() == 1 ? Library.vectorFloats() : 1;
     while (fold > 1
         && (fold * seen.filters() > Library.vectorFloats() || last.output() % fold != 0)) {
@@ -96,19 +97,17 @@ final class Folded implements Directions {
 
   private static Window widened(Window seen) {
     int fold = fold(seen);
-    Axis last = seen.last();
-    List<Axis> axes = new ArrayList<>(seen.axes());
-    axes.set(
-        axes.size() - 1,
+    Axis last = Axes.last(seen);
+    Axis wide =
         new Axis(
-            last.input(), last.output() / fold, last.kernel() + fold - 1, fold, 1, last.padding()));
-    return new Window(seen.channels(), seen.filters() * fold, 1, axes);
+            last.input(), last.output() / fold, last.kernel() + fold - 1, fold, 1, last.padding());
+    return new Window(seen.channels(), seen.filters() * fold, 1, Axes.withLast(seen, wide));
   }
 
   /** For each element of the wide kernel, where it comes from in the plain one; -1 for a zero. */
   private int[] sources(Window seen, boolean mirror) {
     int fold = fold(seen);
-    int width = (int) seen.last().kernel();
+    int width = (int) Axes.last(seen).kernel();
     int channels = (int) seen.channels();
     int filters = (int) seen.filters();
     int cells = kernelLength() / channels / filters;

@@ -49,9 +49,8 @@ final class Winograd implements Directions {
     int step = matrices.outputs();
     int taps = matrices.taps();
     long bands = bands(first);
-    long chunks = ceilDiv(examples, ceilDiv(CHUNK_POSITIONS, bands * rest(window, Axis::output)));
     this.examples = examples;
-    this.chunk = ceilDiv(examples, chunks);
+    this.chunk = chunk(examples, ceilDiv(CHUNK_POSITIONS, bands * rest(window, Axis::output)));
     this.points = matrices.points();
 
     long inputs = rest(window, Axis::input) * window.channels();
@@ -68,6 +67,17 @@ final class Winograd implements Directions {
     axes.set(0, new Axis(chunk * bands, chunk * bands, 1, 1, 1, 0));
     atPoint = new Folded(session, new Window(window.channels(), window.filters(), 1, axes), 1);
     workspace = session.workspace("points");
+  }
+
+  /** The last chunk is padded, so this takes the size near the ideal one that pads least. */
+  private static long chunk(long examples, long ideal) {
+    long best = Math.min(ideal, examples);
+    for (long size = best - 1; size >= ideal - ideal / 4; size--) {
+      if (Math.floorMod(-examples, size) < Math.floorMod(-examples, best)) {
+        best = size;
+      }
+    }
+    return best;
   }
 
   static boolean pays(Window window, long examples) {

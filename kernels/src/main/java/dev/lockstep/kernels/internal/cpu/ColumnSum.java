@@ -4,8 +4,8 @@ import dev.lockstep.kernels.Tile;
 import java.util.Arrays;
 
 /**
- * One thread's part of a sum down the columns. Tiles are added to a lane, which vectorizes, and the
- * lane is folded into doubles often enough that rounding does not build up.
+ * A running sum down the columns. Tiles are added to a lane, which vectorizes, and the lane is
+ * folded into doubles often enough that rounding does not build up.
  */
 final class ColumnSum implements Tile.Sum {
   private static final int TILES_PER_FOLD = 32;
@@ -16,22 +16,14 @@ final class ColumnSum implements Tile.Sum {
   private int used;
   private int tiles;
 
-  /** Where the result goes: an offset in the arena, or a tally's index. */
-  long target;
-
-  boolean isTally;
-
-  ColumnSum start(int columnCount, int capacity, long destination, boolean tally) {
+  ColumnSum start(int columnCount, int capacity) {
     if (lane.length < capacity) {
       lane = new float[capacity];
     }
     if (columns.length < columnCount) {
       columns = new double[columnCount];
     }
-    Arrays.fill(columns, 0, columnCount, 0);
     width = columnCount;
-    target = destination;
-    isTally = tally;
     return this;
   }
 
@@ -50,7 +42,23 @@ final class ColumnSum implements Tile.Sum {
     return lane;
   }
 
-  void fold() {
+  /** Hands over the sum of each column, and starts again from zero. */
+  void moveTo(double[] sums, int at) {
+    fold();
+    System.arraycopy(columns, 0, sums, at, width);
+    Arrays.fill(columns, 0, width, 0);
+  }
+
+  /** The same, rounded to floats. */
+  void moveTo(float[] sums) {
+    fold();
+    for (int column = 0; column < width; column++) {
+      sums[column] = (float) columns[column];
+    }
+    Arrays.fill(columns, 0, width, 0);
+  }
+
+  private void fold() {
     if (width == 1) {
       double total = 0;
       for (int i = 0; i < used; i++) {
@@ -67,13 +75,5 @@ final class ColumnSum implements Tile.Sum {
     Arrays.fill(lane, 0, used, 0);
     used = 0;
     tiles = 0;
-  }
-
-  int width() {
-    return width;
-  }
-
-  double column(int index) {
-    return columns[index];
   }
 }

@@ -26,8 +26,9 @@ final class CpuDevice implements Device, AutoCloseable {
     this.worker = worker;
     this.ledger = ledger;
     this.tile = new CpuTile(worker);
-    this.products = new Products(worker, operations, tile);
-    this.windows = new Windows(worker, operations, tile);
+    Partials partials = new Partials(worker, tile);
+    this.products = new Products(worker, operations, partials);
+    this.windows = new Windows(worker, operations, partials);
     this.reductions = new Reductions(worker, tile);
     this.columns = new Columns(worker, operations);
     this.lookups = new Lookups(worker, tile);

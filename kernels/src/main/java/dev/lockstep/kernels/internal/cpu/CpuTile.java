@@ -12,6 +12,11 @@ final class CpuTile implements Tile {
   /** The floats in a tile, unless one row is longer: enough to repay entering a loop. */
   private static final int TILE = 2048;
 
+  /** A shorter piece would spend too long on folding its sums, or on changing caches. */
+  private static final int SHORTEST_PIECE = 16 * TILE;
+
+  private static final int FEWEST_ROWS = 8;
+
   private final Worker worker;
   private final Arena arena;
   private final Noise noise;
@@ -23,11 +28,11 @@ final class CpuTile implements Tile {
   private long count;
   private int width;
   private int rowsPerTile;
+  private long rowsBefore;
   private long row;
   private long endRow;
   private int rows;
   private int constantsUsed;
-  private int sumsUsed;
   private boolean isUpdate;
 
   CpuTile(Worker worker) {
@@ -40,7 +45,6 @@ final class CpuTile implements Tile {
     count = allRows * rowWidth;
     width = Math.toIntExact(rowWidth);
     constantsUsed = 0;
-    sumsUsed = 0;
     isUpdate = false;
     return take(0, allRows);
   }
@@ -56,12 +60,12 @@ final class CpuTile implements Tile {
     return take(worker.replica.start(allRows), worker.replica.length(allRows));
   }
 
-  /** Takes this thread's share of some rows. */
+  /** Takes part in some rows with the team. */
   private Tile take(long first, long length) {
     int unit = Math.max(1, Worker.CACHE_LINE / width);
-    row = first + worker.share.start(length, unit);
-    endRow = first + worker.share.end(length, unit);
-    rowsPerTile = (int) Math.max(1, Math.min(TILE / width, endRow - row));
+    worker.pieces.cut(length, unit, Math.max(FEWEST_ROWS, SHORTEST_PIECE / width));
+    rowsPerTile = (int) Math.max(1, Math.min(TILE / width, length / worker.team.length + unit));
+    rowsBefore = first;
     rows = 0;
     return this;
   }
@@ -104,66 +108,35 @@ final class CpuTile implements Tile {
 
   @Override
   public Sum columnSum(Buffer result) {
-    return nextSum().start((int) result.elements(), capacity(), result.offset(), false);
+    return worker.sums.columns(result, capacity());
   }
 
   @Override
   public Sum tally(Tally tally) {
-    return nextSum().start(1, capacity(), tally.index(), true);
-  }
-
-  private ColumnSum nextSum() {
-    if (sumsUsed == worker.sums.size()) {
-      worker.sums.add(new ColumnSum());
-    }
-    return worker.sums.get(sumsUsed++);
+    return worker.sums.tally(tally, capacity());
   }
 
   @Override
   public boolean next() {
     row += rows;
+    if ((rows == 0 || row == endRow) && !nextPiece()) {
+      worker.sums.endKernel(lanes);
+      return false;
+    }
     rows = (int) Math.min(rowsPerTile, endRow - row);
-    if (rows == 0) {
-      finish();
-    }
-    return rows > 0;
+    return true;
   }
 
-  private void finish() {
-    boolean combines = false;
-    for (int i = 0; i < sumsUsed; i++) {
-      ColumnSum sum = worker.sums.get(i);
-      sum.fold();
-      if (sum.isTally) {
-        worker.tallies[(int) sum.target] += sum.column(0);
-      }
-      combines |= !sum.isTally;
+  private boolean nextPiece() {
+    if (rows > 0) {
+      worker.sums.endPiece();
     }
-    worker.meet();
-    if (combines) {
-      for (int i = 0; i < sumsUsed; i++) {
-        if (!worker.sums.get(i).isTally) {
-          combine(i);
-        }
-      }
-      worker.meet();
+    if (!worker.pieces.next()) {
+      return false;
     }
-  }
-
-  /** Adds up the team's parts of a sum, for this thread's share of the columns. */
-  private void combine(int index) {
-    ColumnSum own = worker.sums.get(index);
-    int from = (int) worker.share.start(own.width(), Worker.CACHE_LINE);
-    int to = (int) worker.share.end(own.width(), Worker.CACHE_LINE);
-    float[] result = scratch(0, to - from);
-    for (int column = from; column < to; column++) {
-      double total = 0;
-      for (Worker mate : worker.team) {
-        total += mate.sums.get(index).column(column);
-      }
-      result[column - from] = (float) total;
-    }
-    arena.write(own.target + from, result, 0, to - from);
+    row = rowsBefore + worker.pieces.start();
+    endRow = row + worker.pieces.length();
+    return true;
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.memory.Arena;
 import dev.lockstep.kernels.internal.replicas.Headroom;
+import dev.lockstep.kernels.internal.threads.Pieces;
 import java.util.Arrays;
 
 /**
@@ -50,11 +51,14 @@ final class Ledger {
 
   /** Called by every thread. The gradients are the same everywhere, so each looks at a part. */
   boolean judge(Worker worker, Buffer gradients, CpuTile tile) {
-    long first = worker.replica.start(gradients.elements());
-    long length = worker.replica.length(gradients.elements());
-    long from = gradients.offset() + first + worker.share.start(length);
+    long first = gradients.offset() + worker.replica.start(gradients.elements());
+    Pieces pieces = worker.pieces.cut(worker.replica.length(gradients.elements()), 1, 16 * CHUNK);
     float gain = Headroom.gain(worker.job.learningRate);
-    worker.faulty = !allFinite(worker.arena, from, worker.share.length(length), gain, tile);
+    worker.faulty = false;
+    while (pieces.next()) {
+      worker.faulty |=
+          !allFinite(worker.arena, first + pieces.start(), pieces.length(), gain, tile);
+    }
     sumTallies(worker);
     Arena arena = worker.arena;
     if (worker.share.index() == 0) {

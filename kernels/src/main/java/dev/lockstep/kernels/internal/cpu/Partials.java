@@ -1,20 +1,34 @@
 package dev.lockstep.kernels.internal.cpu;
 
+import dev.lockstep.kernels.internal.memory.Arena;
 import java.util.Arrays;
 
-/** A result to all of which each thread of a team contributes, in memory of its own. */
+/** A result to all of which each piece of a range contributes, in memory of its owner's. */
 final class Partials {
   private static final int CHUNK = 2048;
 
-  private Partials() {}
+  private final Worker worker;
+  private final CpuTile tile;
+  private long count;
 
-  /** Where this thread writes its {@code count} floats. */
-  static long own(Worker worker, long count) {
-    return worker.partial.reserve(count * Float.BYTES).address(0);
+  Partials(Worker worker, CpuTile tile) {
+    this.worker = worker;
+    this.tile = tile;
   }
 
-  /** Waits for the team, and adds up a share of what its first so many threads wrote, in order. */
-  static void addUp(Worker worker, int threads, long target, long count, CpuTile tile) {
+  /** Makes room for so many floats from each piece of this thread's share. */
+  void start(long floats) {
+    count = floats;
+    memoryOf(worker.share.index());
+  }
+
+  /** Where the piece in hand writes its part. */
+  long address() {
+    return memoryOf(worker.pieces.owner()).address(worker.pieces.index() * count);
+  }
+
+  /** Waits for the team, and adds up a share of what its first so many shares gave, in order. */
+  void addUp(int shares, long target) {
     worker.meet();
     float[] sum = tile.scratch(0, CHUNK);
     float[] addend = tile.scratch(1, CHUNK);
@@ -22,11 +36,16 @@ final class Partials {
     for (long at = worker.share.start(count, Worker.CACHE_LINE); at < end; at += CHUNK) {
       int n = (int) Math.min(CHUNK, end - at);
       Arrays.fill(sum, 0, n, 0);
-      for (int mate = 0; mate < threads; mate++) {
-        worker.team[mate].partial.reserve(count * Float.BYTES).read(at, addend, 0, n);
-        Lanes.add(addend, sum, n);
+      for (int owner = 0; owner < shares; owner++) {
+        for (int piece = 0; piece < worker.pieces.perShare(); piece++) {
+          memoryOf(owner).addTo(piece * count + at, sum, addend, n);
+        }
       }
       worker.arena.write(target + at, sum, 0, n);
     }
+  }
+
+  private Arena memoryOf(int owner) {
+    return worker.team[owner].partial.reserve(worker.pieces.perShare() * count * Float.BYTES);
   }
 }

@@ -6,7 +6,7 @@ import dev.lockstep.kernels.internal.dnnl.Matrices;
 import dev.lockstep.kernels.internal.dnnl.Matrices.Block;
 import dev.lockstep.kernels.internal.dnnl.Operation;
 import dev.lockstep.kernels.internal.dnnl.Session;
-import dev.lockstep.kernels.internal.threads.Share;
+import dev.lockstep.kernels.internal.threads.Pieces;
 
 /**
  * Splits a matrix product among a team along the longer side of its result, so that the larger
@@ -22,7 +22,10 @@ final class Products {
   /** Each thread's partial result should stay in its cache. */
   private static final long LARGEST_PARTIAL = 1 << 17;
 
-  private static final Share WHOLE = new Share(0, 1);
+  /** Each piece packs the other operand again, or has a partial result to be added. */
+  private static final long SHORTEST_PIECE = 512;
+
+  private static final long FEWEST_MULTIPLICATIONS = 1 << 22;
 
   /** The three products of a dense layer, each {@code [m, k] × [k, n]}. */
   enum Form implements Operations.Recipe<Product> {
@@ -44,7 +47,11 @@ final class Products {
 
     /** How many floats into the left operand a cell lies. */
     long left(Product product, long row, long column) {
-      return this == TO_KERNEL ? column * product.inputs() + row : row * k(product, 0) + column;
+      return switch (this) {
+        case FORWARD -> row * product.inputs() + column;
+        case TO_INPUT -> row * product.units() + column;
+        case TO_KERNEL -> column * product.inputs() + row;
+      };
     }
 
     long right(Product product, long row, long column) {
@@ -61,53 +68,63 @@ final class Products {
     }
   }
 
+  /** The size along which a product is cut. */
+  private enum Side {
+    M,
+    K,
+    N
+  }
+
   private final Worker worker;
   private final Operations operations;
-  private final CpuTile tile;
+  private final Partials partials;
 
-  Products(Worker worker, Operations operations, CpuTile tile) {
+  Products(Worker worker, Operations operations, Partials partials) {
     this.worker = worker;
     this.operations = operations;
-    this.tile = tile;
+    this.partials = partials;
   }
 
   void multiply(Form form, Product product, Buffer a, Buffer b, Buffer result) {
     long rows = product.positions() * worker.rows();
     if (rows > 0) {
-      multiplyShare(form, product, rows, a, b, result);
+      multiplyPieces(form, product, rows, a, b, result);
     } else if (form == Form.TO_KERNEL) {
       worker.clear(result);
     }
     worker.meet();
   }
 
-  private void multiplyShare(
+  private void multiplyPieces(
       Form form, Product product, long rows, Buffer a, Buffer b, Buffer result) {
     long m = form.m(product, rows);
     long k = form.k(product, rows);
     long n = form.n(product);
-    boolean deep = isDeep(m, k, n);
-    Share ofM = !deep && m >= n ? worker.share : WHOLE;
-    Share ofN = !deep && m < n ? worker.share : WHOLE;
-    Share ofK = deep ? worker.share : WHOLE;
-    long row = ofM.start(m);
-    long depth = ofK.start(k, Worker.CACHE_LINE);
-    long column = ofN.start(n, Worker.CACHE_LINE);
-    long ownM = ofM.end(m) - row;
-    long ownK = ofK.end(k, Worker.CACHE_LINE) - depth;
-    long ownN = ofN.end(n, Worker.CACHE_LINE) - column;
-    if (ownM > 0 && ownN > 0) {
+    Side side = isDeep(m, k, n) ? Side.K : m >= n ? Side.M : Side.N;
+    long length = side == Side.K ? k : Math.max(m, n);
+    long shortest = Math.max(SHORTEST_PIECE, FEWEST_MULTIPLICATIONS / (m * k * n / length));
+    Pieces pieces = worker.pieces.cut(length, side == Side.M ? 1 : Worker.CACHE_LINE, shortest);
+    if (side == Side.K) {
+      partials.start(m * n);
+    }
+    while (pieces.next()) {
+      long row = side == Side.M ? pieces.start() : 0;
+      long depth = side == Side.K ? pieces.start() : 0;
+      long column = side == Side.N ? pieces.start() : 0;
+      long ownM = side == Side.M ? pieces.length() : m;
+      long ownK = side == Side.K ? pieces.length() : k;
+      long ownN = side == Side.N ? pieces.length() : n;
       operations
           .get(form, product, ownM, ownK, ownN)
           .run(
               worker.arena.address(a.offset() + form.left(product, row, depth)),
               worker.arena.address(b.offset() + form.right(product, depth, column)),
-              deep
-                  ? Partials.own(worker, m * n)
+              side == Side.K
+                  ? partials.address()
                   : worker.arena.address(result.offset() + row * n + column));
     }
-    if (deep) {
-      Partials.addUp(worker, worker.share.parts(), result.offset(), m * n, tile);
+    if (side == Side.K) {
+      partials.addUp(worker.team.length, result.offset());
     }
   }
 

@@ -43,26 +43,20 @@ final class Reductions {
   }
 
   private void shortSums(long from, long length, int inner, float[] result) {
-    float[] lane = tile.scratch(0, inner);
     worker.arena.read(from, result, 0, inner);
     for (long at = inner; at < length; at += inner) {
-      worker.arena.read(from + at, lane, 0, inner);
-      Lanes.add(lane, result, inner);
+      worker.arena.addTo(from + at, result, tile.scratch(0, inner), inner);
     }
   }
 
   private void sums(long from, long length, int chunk, int inner, float[] result) {
     float[] lane = tile.scratch(0, chunk);
-    sum.start(inner, chunk, 0, false);
+    sum.start(inner, chunk);
     for (long at = 0; at < length; at += chunk) {
       int count = (int) Math.min(chunk, length - at);
-      worker.arena.read(from + at, lane, 0, count);
-      sum.add(lane, count);
+      worker.arena.addTo(from + at, sum.partials(count), lane, count);
     }
-    sum.fold();
-    for (int column = 0; column < inner; column++) {
-      result[column] = (float) sum.column(column);
-    }
+    sum.moveTo(result);
   }
 
   /** Of whole chunks first, which vectorizes, and then of the rows of that one chunk. */

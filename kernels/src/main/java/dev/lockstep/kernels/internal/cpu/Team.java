@@ -4,6 +4,7 @@ import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.memory.Arena;
 import dev.lockstep.kernels.internal.threads.Barrier;
+import dev.lockstep.kernels.internal.threads.Pieces;
 import dev.lockstep.kernels.internal.threads.Share;
 import java.util.List;
 
@@ -14,6 +15,7 @@ final class Team {
   private final Share ofBatch;
   private final Barrier barrier;
   private final Worker[] workers;
+  private final Pieces[] pieces;
   private int joined;
 
   Team(List<Arena> mirrors, Share replica, Share ofBatch, Barrier barrier, int threads) {
@@ -22,12 +24,12 @@ final class Team {
     this.ofBatch = ofBatch;
     this.barrier = barrier;
     this.workers = new Worker[threads];
+    this.pieces = Pieces.forTeam(threads);
   }
 
   Worker join(Job job, Layout layout, Collective group) {
-    Share share = new Share(joined, workers.length);
     Worker worker =
-        new Worker(job, layout, mirrors, replica, ofBatch, share, barrier, workers, group);
+        new Worker(job, layout, mirrors, replica, ofBatch, pieces[joined], barrier, workers, group);
     workers[joined++] = worker;
     return worker;
   }

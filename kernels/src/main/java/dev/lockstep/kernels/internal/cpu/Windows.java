@@ -6,9 +6,13 @@ import dev.lockstep.kernels.internal.convolution.Algorithms;
 import dev.lockstep.kernels.internal.dnnl.Operation;
 import dev.lockstep.kernels.internal.dnnl.Pools;
 import dev.lockstep.kernels.internal.dnnl.Session;
+import dev.lockstep.kernels.internal.threads.Pieces;
 
 /** Splits convolutions and pools among a team by example. */
 final class Windows {
+  /** Each piece lays out the kernel again, which so many outputs of each filter repay. */
+  private static final long FEWEST_POSITIONS = 1024;
+
   /** What can be done with a window. */
   enum Form implements Operations.Recipe<Window> {
     CONVOLVE,
@@ -38,34 +42,51 @@ final class Windows {
 
   private final Worker worker;
   private final Operations operations;
-  private final CpuTile tile;
+  private final Partials partials;
 
-  Windows(Worker worker, Operations operations, CpuTile tile) {
+  Windows(Worker worker, Operations operations, Partials partials) {
     this.worker = worker;
     this.operations = operations;
-    this.tile = tile;
+    this.partials = partials;
   }
 
   /** Runs an operation whose result is batched. One on two tensors names the last twice. */
   void slide(Form form, Window window, Buffer first, Buffer second, Buffer third) {
-    run(form, window, first, second, worker.ownAddress(third));
+    Pieces pieces = cut(window);
+    while (pieces.next()) {
+      run(form, window, first, second, address(third));
+    }
     worker.meet();
   }
 
-  /** Each thread sums over its own examples, and then adds up a share of all those sums. */
+  /** Each piece sums over its own examples, and then each thread adds up a share of the sums. */
   void convolveToKernel(Window window, Buffer input, Buffer outputGradient, Buffer gradient) {
-    long count = gradient.elements();
-    run(Form.CONVOLVE_TO_KERNEL, window, input, outputGradient, Partials.own(worker, count));
-    int busy = Math.min(worker.rows(), worker.share.parts());
-    Partials.addUp(worker, busy, gradient.offset(), count, tile);
+    Pieces pieces = cut(window);
+    partials.start(gradient.elements());
+    while (pieces.next()) {
+      run(Form.CONVOLVE_TO_KERNEL, window, input, outputGradient, partials.address());
+    }
+    partials.addUp(Math.min(worker.rows(), worker.team.length), gradient.offset());
     worker.meet();
+  }
+
+  private Pieces cut(Window window) {
+    long positions = 1;
+    for (int axis = 0; axis < window.axes().size(); axis++) {
+      positions *= window.axes().get(axis).output();
+    }
+    return worker.pieces.cut(worker.rows(), 1, (FEWEST_POSITIONS + positions - 1) / positions);
   }
 
   private void run(Form form, Window window, Buffer first, Buffer second, long third) {
-    if (worker.ownRows() > 0) {
-      operations
-          .get(form, window, worker.ownRows(), 0, 0)
-          .run(worker.ownAddress(first), worker.ownAddress(second), third);
-    }
+    operations
+        .get(form, window, worker.pieces.length(), 0, 0)
+        .run(address(first), address(second), third);
+  }
+
+  /** Where the piece in hand starts in a batched tensor, or where a shared one does. */
+  private long address(Buffer buffer) {
+    long example = buffer.batched() ? worker.pieces.start() : 0;
+    return worker.arena.address(buffer.offset() + example * buffer.elements());
   }
 }

@@ -6,8 +6,8 @@ import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.memory.Arena;
 import dev.lockstep.kernels.internal.memory.Workspace;
 import dev.lockstep.kernels.internal.threads.Barrier;
+import dev.lockstep.kernels.internal.threads.Pieces;
 import dev.lockstep.kernels.internal.threads.Share;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -31,13 +31,14 @@ final class Worker {
   final Share ofBatch;
 
   final Share share;
+  final Pieces pieces;
   final Collective group;
 
   /** The whole team, this worker included, whose partial results are added in this order. */
   final Worker[] team;
 
   final double[] tallies;
-  final List<ColumnSum> sums = new ArrayList<>();
+  final KernelSums sums = new KernelSums(this);
   final Workspace partial = new Workspace();
   final Subnormals subnormals = new Subnormals();
 
@@ -54,7 +55,7 @@ final class Worker {
       List<Arena> mirrors,
       Share replica,
       Share ofBatch,
-      Share share,
+      Pieces pieces,
       Barrier barrier,
       Worker[] team,
       Collective group) {
@@ -64,7 +65,8 @@ final class Worker {
     this.arena = mirrors.get(replica.index());
     this.replica = replica;
     this.ofBatch = ofBatch;
-    this.share = share;
+    this.share = pieces.share();
+    this.pieces = pieces;
     this.barrier = barrier;
     this.team = team;
     this.group = group;
@@ -81,16 +83,6 @@ final class Worker {
   /** The place in the global batch of this replica's first example. */
   long firstRow() {
     return ofBatch.start(job.examples);
-  }
-
-  /** The examples that this thread takes of operations that are split by example. */
-  long ownRows() {
-    return share.length(rows());
-  }
-
-  /** Where those examples start in a batched tensor, or where a shared one does. */
-  long ownAddress(Buffer buffer) {
-    return arena.address(buffer.batched() ? inArena(buffer) : buffer.offset());
   }
 
   /** Zeroes this thread's share of a shared tensor. */
@@ -133,6 +125,6 @@ final class Worker {
   }
 
   private int ownElements(Buffer buffer) {
-    return Math.toIntExact(ownRows() * buffer.elements());
+    return Math.toIntExact(share.length(rows()) * buffer.elements());
   }
 }

@@ -54,7 +54,7 @@ public final class Convolutions implements Directions {
     dnnl_primitive_desc forward = session.describe(window, this::createForward);
     dnnl_primitive_desc desc =
         describe(
-            window.filters() <= FEW_CHANNELS && (Library.hasAvx512() || window.isStrided()),
+            window.filters() <= FEW_CHANNELS && (Library.hasAvx512() || Axes.isStrided(window)),
             out ->
                 dnnl_convolution_backward_data_primitive_desc_create(
                     out,

@@ -16,14 +16,14 @@ final class Faults {
   private Faults() {}
 
   static void avoidForward(Window window, dnnl_primitive_desc desc) {
-    Axis last = window.last();
+    Axis last = Axes.last(window);
     if (window.channels() == window.groups() && last.output() == 1 && last.stride() > 1) {
       passOver("brg", desc);
     }
   }
 
   static void avoidToKernel(Window window, dnnl_primitive_desc desc) {
-    if (window.isStrided() && window.channels() / window.groups() % CHANNEL_BLOCK != 0) {
+    if (Axes.isStrided(window) && window.channels() / window.groups() % CHANNEL_BLOCK != 0) {
       passOver("jit_1x1", desc);
     }
     Axis depth = window.axes().get(0);

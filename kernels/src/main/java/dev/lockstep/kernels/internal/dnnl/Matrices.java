@@ -3,7 +3,6 @@ package dev.lockstep.kernels.internal.dnnl;
 import static org.bytedeco.dnnl.global.dnnl.*;
 
 import dev.lockstep.kernels.internal.dnnl.Staging.Tensor;
-import java.util.List;
 import org.bytedeco.dnnl.dnnl_memory_desc;
 import org.bytedeco.dnnl.dnnl_primitive_desc;
 
@@ -20,6 +19,13 @@ public final class Matrices {
       return session.isNarrow()
           ? session.any(session.operandType, new long[] {rows, columns})
           : plain(session);
+    }
+  }
+
+  private record Operands(Block a, Block b) {
+    @Override
+    public String toString() {
+      return "the product of " + a + " and " + b;
     }
   }
 
@@ -48,11 +54,17 @@ public final class Matrices {
     }
     // The primitive walks down b where it lies, and down a deep one misses the cache at every row.
     boolean deep = a.rows >= FEW_ROWS && b.rows >= DEEP;
-    // It is also slow to transpose a for a shallow, wide product.
-    boolean shallow = a.rows >= WIDE && b.rows <= SHALLOW && b.columns >= WIDE;
     // Many rows repay a packed b at any depth.
-    boolean tall = a.rows >= WIDE;
-    return deep || (a.columnStride == 1 ? tall : shallow);
+    return deep || (a.rows >= WIDE && (a.columnStride == 1 || transposesSlowly(a, b)));
+  }
+
+  /** The primitive may transpose a again for each part of a wide b, which only depth repays. */
+  private static boolean transposesSlowly(Block a, Block b) {
+    if (b.rows <= SHALLOW) {
+      return b.columns >= WIDE;
+    }
+    boolean large = Library.hasAvx512() ? b.columns >= WIDE : b.columns >= DEEP && a.rows > WIDE;
+    return large && b.rowStride >= 2 * a.columnStride;
   }
 
   private static Operation packed(Block a, Block b, Block result) {
@@ -67,7 +79,7 @@ public final class Matrices {
   private static Operation inPlace(Session session, Block a, Block b, Block result) {
     dnnl_primitive_desc desc =
         session.describe(
-            List.of(a, b),
+            new Operands(a, b),
             out ->
                 dnnl_matmul_primitive_desc_create(
                     out,

@@ -108,6 +108,14 @@ public final class Arena implements AutoCloseable {
     }
   }
 
+  /** Adds {@code count} floats from {@code index} to {@code sum}, by way of a scratch array. */
+  public void addTo(long index, float[] sum, float[] scratch, int count) {
+    read(index, scratch, 0, count);
+    for (int i = 0; i < count; i++) {
+      sum[i] += scratch[i];
+    }
+  }
+
   public float getFloat(long index) {
     return floats[(int) (index / WINDOW_FLOATS)].get((int) (index & (WINDOW_FLOATS - 1)));
   }

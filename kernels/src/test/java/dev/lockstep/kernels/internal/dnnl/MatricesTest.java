@@ -29,7 +29,8 @@ class MatricesTest {
     "20, 1100, 1",
     "20, 1100, 19",
     "260, 30, 270",
-    "260, 1, 270"
+    "260, 1, 270",
+    "260, 130, 1030"
   })
   void productsOfPlainAndTransposedBlocks(int m, int k, int n) {
     checkProduct(rowMajor(m, k), rowMajor(k, n));

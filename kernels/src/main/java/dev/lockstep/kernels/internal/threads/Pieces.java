@@ -1,0 +1,110 @@
+package dev.lockstep.kernels.internal.threads;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * One thread's walk through a range that a team divides. Cores differ in speed, so each share holds
+ * a few spare pieces, which go to whoever is free first. Timing decides only who computes a piece,
+ * never where it is cut, so results keep their bits. The team meets between two ranges.
+ */
+public final class Pieces {
+  /** With three eighths of each share to spare, one core may be twice as fast as another. */
+  private static final int MOST_SPARES = 3;
+
+  private static final int SPARES_PER_SHARE = 8;
+
+  private final Pieces[] team;
+  private final Share share;
+  private final AtomicInteger unclaimed = new AtomicInteger();
+
+  private long total;
+  private int unit;
+  private int spares;
+  private long spareLength;
+  private boolean begun;
+  private int visited;
+  private int owner;
+  private int index;
+
+  private Pieces(Pieces[] team, int place) {
+    this.team = team;
+    this.share = new Share(place, team.length);
+  }
+
+  /** A walk for each thread of a team. */
+  public static Pieces[] forTeam(int threads) {
+    Pieces[] team = new Pieces[threads];
+    for (int place = 0; place < threads; place++) {
+      team[place] = new Pieces(team, place);
+    }
+    return team;
+  }
+
+  public Share share() {
+    return share;
+  }
+
+  /**
+   * Starts on a range, which every thread cuts alike.
+   *
+   * @param multiple what every cut is a multiple of
+   * @param shortest the least length that repays starting a spare piece
+   */
+  public Pieces cut(long length, int multiple, long shortest) {
+    total = length;
+    unit = multiple;
+    long each = length / team.length;
+    spareLength = (Math.max(each / SPARES_PER_SHARE, shortest) + unit - 1) / unit * unit;
+    spares = team.length == 1 ? 0 : (int) Math.min(MOST_SPARES, each * 2 / 5 / spareLength);
+    begun = false;
+    visited = 0;
+    return this;
+  }
+
+  /** How many pieces each share has. */
+  public int perShare() {
+    return spares + 1;
+  }
+
+  /**
+   * Claims a piece. The first call offers this thread's spares to the others, who then see all that
+   * it did before.
+   */
+  public boolean next() {
+    if (!begun) {
+      begun = true;
+      owner = share.index();
+      index = spares;
+      if (spares > 0) {
+        unclaimed.set(spares);
+      }
+      return length() > 0;
+    }
+    for (; spares > 0 && visited < team.length; visited++) {
+      owner = (share.index() + visited) % team.length;
+      index = team[owner].unclaimed.getAndUpdate(left -> Math.max(left - 1, 0)) - 1;
+      if (index >= 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The thread in whose share this piece lies. */
+  public int owner() {
+    return owner;
+  }
+
+  /** This piece's place in that share. */
+  public int index() {
+    return index;
+  }
+
+  public long start() {
+    return team[owner].share.start(total, unit) + index * spareLength;
+  }
+
+  public long length() {
+    return index < spares ? spareLength : share.end(total, unit) - start();
+  }
+}

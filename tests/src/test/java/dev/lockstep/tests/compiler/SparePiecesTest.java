@@ -1,0 +1,83 @@
+package dev.lockstep.tests.compiler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.devices.Devices;
+import dev.lockstep.kernels.internal.replicas.Replicas;
+import dev.lockstep.tests.harness.Floats;
+import dev.lockstep.tests.harness.Javac;
+import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Threads take work from each other, differently in every run, and it must not show. */
+class SparePiecesTest {
+  private static final int ROWS = 61;
+
+  /** Large enough for spares in convolutions, pools, sums, the update and each cut of a product. */
+  private static final Layout.Plan PLAN =
+      Steps.plan(
+          Javac.compile(
+                  """
+                  @Mirrored
+                  @Sgd(learningRate = 0.01)
+                  abstract class Net {
+                    @Input(shape = {48, 48, 3}) Tensor x;
+                    @Conv2D(filters = 8, kernel = 3, padding = SAME, activation = TANH, activityL1 = 0.001) Tensor edges;
+                    @BatchNorm Tensor normal;
+                    @Dropout(0.2) Tensor thinned;
+                    @Conv2D(filters = 32, kernel = 3, padding = SAME, activation = TANH) Tensor shapes;
+                    @AveragePool Tensor pooled;
+                    @Dense(units = 33, activation = TANH) Tensor each;
+                    @Flatten Tensor flat;
+                    @Dense(units = 70) Tensor out;
+                    @Label(shape = 70) Tensor y;
+                    @Loss Tensor loss = meanSquaredError(y, out);
+                  }
+                  """)
+              .orFail(),
+          "Net",
+          ROWS);
+
+  private static final class Outcome {
+    final float[] gradients = new float[(int) PLAN.layout().flatGradients().elements()];
+    final float[] weights = new float[gradients.length];
+    final double[] totals = new double[PLAN.layout().tallies()];
+  }
+
+  private static final Outcome ALONE = step(1, 1);
+
+  @ParameterizedTest
+  @CsvSource({"1, 2", "1, 3", "2, 1", "2, 2"})
+  void resultsAreThoseOfOneThreadAndKeepTheirBits(int replicas, int threads) {
+    Outcome first = step(replicas, threads);
+    assertThat(Steps.error(first.gradients, ALONE.gradients)).isLessThan(1e-5f);
+    assertThat(Steps.error(first.weights, ALONE.weights)).isLessThan(1e-6f);
+    for (int i = 0; i < first.totals.length; i++) {
+      assertThat(Math.abs(first.totals[i] - ALONE.totals[i])).isBetween(0.0, 1e-6 * ALONE.totals[i]);
+    }
+    for (int rerun = 0; rerun < 4; rerun++) {
+      Outcome again = step(replicas, threads);
+      assertThat(again.gradients).isEqualTo(first.gradients);
+      assertThat(again.weights).isEqualTo(first.weights);
+      assertThat(again.totals).isEqualTo(first.totals);
+    }
+  }
+
+  private static Outcome step(int replicaCount, int threads) {
+    Random random = new Random(1);
+    float[][] batch = {
+      Floats.gaussian(random, ROWS, 48, 48, 3).values(), Floats.gaussian(random, ROWS, 70).values()
+    };
+    Layout layout = PLAN.layout();
+    Outcome outcome = new Outcome();
+    try (Replicas replicas = Devices.place(Steps.cpu(replicaCount, threads)).open(PLAN, 0)) {
+      replicas.train(batch, ROWS, 0, 0.01f);
+      replicas.read(layout.flatGradients(), outcome.gradients);
+      replicas.read(layout.flatWeights(), outcome.weights);
+      replicas.readTotals(outcome.totals);
+    }
+    return outcome;
+  }
+}
