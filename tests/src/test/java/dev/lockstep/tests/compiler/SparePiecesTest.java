@@ -55,7 +55,8 @@ class SparePiecesTest {
     assertThat(Steps.error(first.gradients, ALONE.gradients)).isLessThan(1e-5f);
     assertThat(Steps.error(first.weights, ALONE.weights)).isLessThan(1e-6f);
     for (int i = 0; i < first.totals.length; i++) {
-      assertThat(Math.abs(first.totals[i] - ALONE.totals[i])).isBetween(0.0, 1e-6 * ALONE.totals[i]);
+      assertThat(Math.abs(first.totals[i] - ALONE.totals[i]))
+          .isBetween(0.0, 1e-6 * ALONE.totals[i]);
     }
     for (int rerun = 0; rerun < 4; rerun++) {
       Outcome again = step(replicas, threads);

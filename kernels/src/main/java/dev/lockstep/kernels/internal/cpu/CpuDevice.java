@@ -6,7 +6,7 @@ import dev.lockstep.kernels.Histogram;
 import dev.lockstep.kernels.Product;
 import dev.lockstep.kernels.Tile;
 import dev.lockstep.kernels.Window;
-import dev.lockstep.kernels.internal.collective.Collective;
+import dev.lockstep.kernels.internal.collective.Backlog;
 
 /** One thread's part of each operation. Every one ends with the team meeting. */
 final class CpuDevice implements Device, AutoCloseable {
@@ -20,8 +20,9 @@ final class CpuDevice implements Device, AutoCloseable {
   private final Columns columns;
   private final Lookups lookups;
   private final Warps warps;
+  private final Exchange exchange;
 
-  CpuDevice(Worker worker, Ledger ledger, boolean bfloat16) {
+  CpuDevice(Worker worker, Ledger ledger, Backlog gradients, boolean bfloat16) {
     this.operations = new Operations(bfloat16);
     this.worker = worker;
     this.ledger = ledger;
@@ -33,6 +34,7 @@ final class CpuDevice implements Device, AutoCloseable {
     this.columns = new Columns(worker, operations);
     this.lookups = new Lookups(worker, tile);
     this.warps = new Warps(worker, tile);
+    this.exchange = new Exchange(worker, gradients);
   }
 
   Worker worker() {
@@ -186,30 +188,18 @@ final class CpuDevice implements Device, AutoCloseable {
         copy.store(lane, output);
       }
     }
-    exchange(output);
+    exchange.allReduce(output);
   }
 
-  /** The cores that would overlap it are busy, so a gradient is summed now, while it is cached. */
   @Override
   public void exchange(Buffer gradient) {
-    if (worker.ofBatch.parts() > worker.replica.parts()) {
-      // Only a process's first thread may speak to the others.
-      if (worker.share.index() == 0) {
-        long address = worker.arena.address(gradient.offset());
-        worker.group.allReduce(Collective.Type.FLOAT, address, gradient.elements());
-      }
-      worker.meet();
-    } else if (worker.replica.parts() > 1) {
-      long from = worker.share.start(gradient.elements(), Worker.CACHE_LINE);
-      long to = worker.share.end(gradient.elements(), Worker.CACHE_LINE);
-      long address = worker.arena.address(gradient.offset() + from);
-      worker.group.allReduce(Collective.Type.FLOAT, address, to - from);
-      worker.meet();
-    }
+    exchange.add(gradient);
   }
 
   @Override
-  public void awaitExchange() {}
+  public void awaitExchange() {
+    exchange.finish();
+  }
 
   @Override
   public boolean isFinite(Buffer gradients) {

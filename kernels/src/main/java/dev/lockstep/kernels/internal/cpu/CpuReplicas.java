@@ -4,6 +4,7 @@ import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.Step;
 import dev.lockstep.kernels.internal.collective.AcrossProcesses;
+import dev.lockstep.kernels.internal.collective.Backlog;
 import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.collective.SharedMemory;
 import dev.lockstep.kernels.internal.collective.World;
@@ -75,6 +76,9 @@ final class CpuReplicas implements Replicas {
       int slots = rank == 0 ? layout.slots().size() : 0;
       arena.clear(0, layout.flatWeights().elements() * (2 + slots));
     }
+    Buffer flat = layout.flatGradients();
+    Backlog gradients =
+        new Backlog(arenas, flat.offset(), flat.offset() + flat.elements(), job.everyone);
     List<Barrier> groups = Stream.generate(() -> crew.barrier(replicas)).limit(threads).toList();
     for (int rank = 0; rank < replicas; rank++) {
       Team team =
@@ -89,7 +93,7 @@ final class CpuReplicas implements Replicas {
             world.size() > 1
                 ? new AcrossProcesses(arenas, rank, groups.get(thread), world)
                 : new SharedMemory(arenas, rank, groups.get(thread));
-        devices.add(new CpuDevice(team.join(job, layout, group), ledger, bfloat16));
+        devices.add(new CpuDevice(team.join(job, layout, group), ledger, gradients, bfloat16));
       }
     }
     layout.weights().forEach(weight -> write(weight.buffer(), InitialWeights.of(weight, seed)));
