@@ -18,7 +18,9 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** Reads the command line. Picocli is slow to start, so it sees the chosen command alone. */
+/**
+ * Reads the command line. Picocli is slow to start, so it sees the chosen command alone, if any.
+ */
 final class Arguments {
   private static final List<String> COMMANDS =
       List.of("train", "evaluate", "predict", "summary", "bench", "sweep", "export", "doctor");
@@ -38,10 +40,13 @@ final class Arguments {
 
   /** The command to run; none if help was asked for, and has been printed. */
   Optional<Action> parse(List<String> words) {
-    if (!words.isEmpty() && words.get(0).equals("help")) {
+    if (words.isEmpty()) {
+      return Optional.of(new Train());
+    }
+    if (words.get(0).equals("help")) {
       return parse(words.size() == 1 ? List.of("--help") : List.of(words.get(1), "--help"));
     }
-    boolean named = !words.isEmpty() && !words.get(0).startsWith("-");
+    boolean named = !words.get(0).startsWith("-");
     String name = named ? words.get(0) : COMMANDS.get(0);
     Action action = action(name);
     CommandLine parser = parser(action);
