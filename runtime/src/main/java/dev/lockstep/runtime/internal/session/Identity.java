@@ -6,6 +6,7 @@ import dev.lockstep.runtime.internal.data.Words;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.setup.UsageException;
 import dev.lockstep.runtime.internal.training.Fit;
+import dev.lockstep.runtime.spi.Recipe;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -39,7 +40,9 @@ public final class Identity {
     facts.put(
         "--steps-per-epoch", setup.stepsPerEpoch() == 0 ? "absent" : "" + setup.stepsPerEpoch());
     facts.put("the first learning rate", Double.toString(setup.learningRate()));
-    facts.put("the list of callbacks", setup.rules().toString());
+    facts.put(
+        "the list of callbacks",
+        setup.rules().stream().map(Identity::describe).toList().toString());
     facts.put("the list of logged values", setup.scoreNames().toString());
     for (Buffer weight : setup.weights()) {
       facts.put("the weight '" + weight.name() + "'", Words.shape(weight.shape()));
@@ -74,6 +77,19 @@ public final class Identity {
               + differences.stream().limit(SHOWN).collect(Collectors.joining("\n  ", "\n  ", more))
               + "\nRepeat its command with --resume, or start anew with another --out.");
     }
+  }
+
+  /** Checkpoints store this text, which a record's toString neither promises nor gives quickly. */
+  private static String describe(Recipe.Rule rule) {
+    if (rule instanceof Recipe.EarlyStopping stop) {
+      return "EarlyStopping[monitor=%s, patience=%s, minDelta=%s, restoreBest=%s]"
+          .formatted(stop.monitor(), stop.patience(), stop.minDelta(), stop.restoreBest());
+    }
+    if (rule instanceof Recipe.ReduceOnPlateau cut) {
+      return "ReduceOnPlateau[monitor=%s, factor=%s, patience=%s, minLearningRate=%s]"
+          .formatted(cut.monitor(), cut.factor(), cut.patience(), cut.minLearningRate());
+    }
+    return "KeepBest[monitor=" + rule.monitor() + "]";
   }
 
   private static String describe(@Nullable Examples examples) {

@@ -10,7 +10,7 @@ import java.io.CharArrayReader;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the CSV parser's cells without their padding, and makes no object for a cell or a row. */
-abstract class RowHandler extends CsvCallbackHandler<Void> {
+abstract class RowHandler extends CsvCallbackHandler<Boolean> {
   private final char separator;
   private int cells;
   private long line;
@@ -24,6 +24,11 @@ abstract class RowHandler extends CsvCallbackHandler<Void> {
 
   /** Ends a row of so many cells. */
   abstract void endRow(int cells);
+
+  /** Whether the rest of the chunk may stay unread. */
+  boolean isFull() {
+    return false;
+  }
 
   /** The line on which the current row starts, counted from 1 in the text that is being parsed. */
   final long line() {
@@ -61,7 +66,7 @@ abstract class RowHandler extends CsvCallbackHandler<Void> {
 
   /** Quotes that are padded with spaces take a slower parser. */
   private void parse(char[] text, int length, boolean padded) {
-    // No row is ever built, so the search for the first one goes through them all.
+    // No record is built until this is full, so the search for the first goes through the rows.
     boolean unused =
         CsvReader.builder()
             .fieldSeparator(separator)
@@ -99,9 +104,9 @@ abstract class RowHandler extends CsvCallbackHandler<Void> {
   }
 
   @Override
-  protected final @Nullable Void buildRecord() {
+  protected final @Nullable Boolean buildRecord() {
     endRow(cells);
-    return null;
+    return isFull() ? Boolean.TRUE : null;
   }
 
   @Override

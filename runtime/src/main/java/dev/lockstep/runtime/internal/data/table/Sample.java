@@ -164,7 +164,8 @@ record Sample(Charset charset, char separator, List<Row> rows) {
       return rows;
     }
 
-    private boolean isFull() {
+    @Override
+    boolean isFull() {
       return rows.size() >= (total > CELLS ? MIN_ROWS : ROWS);
     }
 
@@ -174,9 +175,7 @@ record Sample(Charset charset, char separator, List<Row> rows) {
         throw new Unreadable(
             line(), "the row has more than the limit of " + Words.count(Limits.COLUMNS, "column"));
       }
-      if (!isFull()) {
-        cells.add(from == to ? "" : new String(text, from, to - from));
-      }
+      cells.add(from == to ? "" : new String(text, from, to - from));
     }
 
     @Override
