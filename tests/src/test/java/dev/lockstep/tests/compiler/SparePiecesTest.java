@@ -2,12 +2,15 @@ package dev.lockstep.tests.compiler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
 import dev.lockstep.kernels.Layout;
 import dev.lockstep.kernels.internal.devices.Devices;
 import dev.lockstep.kernels.internal.replicas.Replicas;
 import dev.lockstep.tests.harness.Floats;
 import dev.lockstep.tests.harness.Javac;
+import java.lang.management.ManagementFactory;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -66,15 +69,34 @@ class SparePiecesTest {
     }
   }
 
-  private static Outcome step(int replicaCount, int threads) {
+  /** The caller is the first thread, and the others run the same code. */
+  @Test
+  void noLaterStepMakesAnOperation() {
+    ThreadMXBean memory = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    float[][] batch = batch();
+    try (Replicas replicas = Devices.place(Steps.cpu(1, 3)).open(PLAN, 0)) {
+      replicas.train(batch, ROWS, 0, 0.01f);
+      long before = memory.getCurrentThreadAllocatedBytes();
+      for (int step = 1; step < 6; step++) {
+        replicas.train(batch, ROWS, step, 0.01f);
+      }
+      // The JIT compiler's own changes of code take a little; one operation takes over 4 KiB.
+      assertThat(memory.getCurrentThreadAllocatedBytes() - before).isLessThan(4096);
+    }
+  }
+
+  private static float[][] batch() {
     Random random = new Random(1);
-    float[][] batch = {
+    return new float[][] {
       Floats.gaussian(random, ROWS, 48, 48, 3).values(), Floats.gaussian(random, ROWS, 70).values()
     };
+  }
+
+  private static Outcome step(int replicaCount, int threads) {
     Layout layout = PLAN.layout();
     Outcome outcome = new Outcome();
     try (Replicas replicas = Devices.place(Steps.cpu(replicaCount, threads)).open(PLAN, 0)) {
-      replicas.train(batch, ROWS, 0, 0.01f);
+      replicas.train(batch(), ROWS, 0, 0.01f);
       replicas.read(layout.flatGradients(), outcome.gradients);
       replicas.read(layout.flatWeights(), outcome.weights);
       replicas.readTotals(outcome.totals);

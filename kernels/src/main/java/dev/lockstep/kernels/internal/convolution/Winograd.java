@@ -7,8 +7,10 @@ import dev.lockstep.kernels.internal.dnnl.Operation;
 import dev.lockstep.kernels.internal.dnnl.Session;
 import dev.lockstep.kernels.internal.memory.Workspace;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 
 /**
  * Winograd's minimal filtering along the first axis. Four output slices of a kernel with three
@@ -69,15 +71,12 @@ final class Winograd implements Directions {
     workspace = session.workspace("points");
   }
 
-  /** The last chunk is padded, so this takes the size near the ideal one that pads least. */
+  /** The last chunk is padded, and each costs its calls: about an eighth of an ideal one. */
   private static long chunk(long examples, long ideal) {
-    long best = Math.min(ideal, examples);
-    for (long size = best - 1; size >= ideal - ideal / 4; size--) {
-      if (Math.floorMod(-examples, size) < Math.floorMod(-examples, best)) {
-        best = size;
-      }
-    }
-    return best;
+    return LongStream.rangeClosed(1, ideal)
+        .boxed()
+        .min(Comparator.comparingLong(size -> ceilDiv(examples, size) * (8 * size + ideal)))
+        .orElseThrow();
   }
 
   static boolean pays(Window window, long examples) {

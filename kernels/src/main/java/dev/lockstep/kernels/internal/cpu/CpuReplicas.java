@@ -68,7 +68,7 @@ final class CpuReplicas implements Replicas {
     }
   }
 
-  /** The threads with the same place in each team form a group that sums its share of a tensor. */
+  /** The threads with the same place in each team form a group, for sums that cannot wait. */
   private void build(int replicas, int threads, boolean bfloat16) {
     for (int rank = 0; rank < replicas; rank++) {
       Arena arena = new Arena(ledger.arenaBytes());

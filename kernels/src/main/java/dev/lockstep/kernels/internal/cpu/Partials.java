@@ -5,6 +5,9 @@ import java.util.Arrays;
 
 /** A result to all of which each piece of a range contributes, in memory of its owner's. */
 final class Partials {
+  /** The most floats of which a few copies still stay near a core's cache. */
+  static final long SMALL = 1 << 17;
+
   private static final int CHUNK = 2048;
 
   private final Worker worker;

@@ -19,9 +19,6 @@ final class Products {
 
   private static final long LEAST_DEPTH_PER_THREAD = 256;
 
-  /** Each thread's partial result should stay in its cache. */
-  private static final long LARGEST_PARTIAL = 1 << 17;
-
   /** Each piece packs the other operand again, or has a partial result to be added. */
   private static final long SHORTEST_PIECE = 512;
 
@@ -107,15 +104,15 @@ final class Products {
     if (side == Side.K) {
       partials.start(m * n);
     }
+    if (pieces.spareLength() > 0) {
+      // Made now, so that no later step allocates it on first winning a spare.
+      operation(form, product, rows, side, pieces.spareLength());
+    }
     while (pieces.next()) {
       long row = side == Side.M ? pieces.start() : 0;
       long depth = side == Side.K ? pieces.start() : 0;
       long column = side == Side.N ? pieces.start() : 0;
-      long ownM = side == Side.M ? pieces.length() : m;
-      long ownK = side == Side.K ? pieces.length() : k;
-      long ownN = side == Side.N ? pieces.length() : n;
-      operations
-          .get(form, product, ownM, ownK, ownN)
+      operation(form, product, rows, side, pieces.length())
           .run(
               worker.arena.address(a.offset() + form.left(product, row, depth)),
               worker.arena.address(b.offset() + form.right(product, depth, column)),
@@ -128,10 +125,19 @@ final class Products {
     }
   }
 
+  private Operation operation(Form form, Product product, long rows, Side side, long length) {
+    return operations.get(
+        form,
+        product,
+        side == Side.M ? length : form.m(product, rows),
+        side == Side.K ? length : form.k(product, rows),
+        side == Side.N ? length : form.n(product));
+  }
+
   private boolean isDeep(long m, long k, long n) {
     int threads = worker.share.parts();
     return threads > 1
         && k >= Math.max(DEEP * Math.max(m, n), LEAST_DEPTH_PER_THREAD * threads)
-        && m * n <= LARGEST_PARTIAL;
+        && m * n <= Partials.SMALL;
   }
 }

@@ -52,7 +52,7 @@ final class Windows {
 
   /** Runs an operation whose result is batched. One on two tensors names the last twice. */
   void slide(Form form, Window window, Buffer first, Buffer second, Buffer third) {
-    Pieces pieces = cut(window);
+    Pieces pieces = cut(form, window, fewestExamples(window));
     while (pieces.next()) {
       run(form, window, first, second, address(third));
     }
@@ -61,7 +61,9 @@ final class Windows {
 
   /** Each piece sums over its own examples, and then each thread adds up a share of the sums. */
   void convolveToKernel(Window window, Buffer input, Buffer outputGradient, Buffer gradient) {
-    Pieces pieces = cut(window);
+    long shortest =
+        gradient.elements() <= Partials.SMALL ? fewestExamples(window) : Pieces.NO_SPARES;
+    Pieces pieces = cut(Form.CONVOLVE_TO_KERNEL, window, shortest);
     partials.start(gradient.elements());
     while (pieces.next()) {
       run(Form.CONVOLVE_TO_KERNEL, window, input, outputGradient, partials.address());
@@ -70,12 +72,21 @@ final class Windows {
     worker.meet();
   }
 
-  private Pieces cut(Window window) {
+  private Pieces cut(Form form, Window window, long shortest) {
+    Pieces pieces = worker.pieces.cut(worker.rows(), 1, shortest);
+    if (pieces.spareLength() > 0) {
+      // Made now, so that no later step allocates it on first winning a spare.
+      operations.get(form, window, pieces.spareLength(), 0, 0);
+    }
+    return pieces;
+  }
+
+  private static long fewestExamples(Window window) {
     long positions = 1;
     for (int axis = 0; axis < window.axes().size(); axis++) {
       positions *= window.axes().get(axis).output();
     }
-    return worker.pieces.cut(worker.rows(), 1, (FEWEST_POSITIONS + positions - 1) / positions);
+    return (FEWEST_POSITIONS + positions - 1) / positions;
   }
 
   private void run(Form form, Window window, Buffer first, Buffer second, long third) {

@@ -16,6 +16,8 @@ public final class Barrier {
   /** About what it costs to fall asleep and be woken. */
   private static final long LEAST_SPIN_NANOS = 100_000;
 
+  private static final long MOST_SPIN_NANOS = 5_000_000;
+
   private final int parties;
   private final boolean spins;
   private final AtomicInteger arrived = new AtomicInteger();
@@ -56,7 +58,7 @@ public final class Barrier {
 
   /** All had the same work, so a thread that is later by half of it has probably lost its core. */
   private long patience(long workedNanos) {
-    return spins ? Math.max(LEAST_SPIN_NANOS, workedNanos / 2) : 0;
+    return spins ? Math.min(Math.max(LEAST_SPIN_NANOS, workedNanos / 2), MOST_SPIN_NANOS) : 0;
   }
 
   void breakOpen() {

@@ -8,10 +8,11 @@ import java.util.concurrent.atomic.AtomicInteger;
  * never where it is cut, so results keep their bits. The team meets between two ranges.
  */
 public final class Pieces {
+  /** A shortest length that no piece reaches. */
+  public static final long NO_SPARES = Long.MAX_VALUE / 2;
+
   /** With three eighths of each share to spare, one core may be twice as fast as another. */
   private static final int MOST_SPARES = 3;
-
-  private static final int SPARES_PER_SHARE = 8;
 
   private final Pieces[] team;
   private final Share share;
@@ -54,7 +55,8 @@ public final class Pieces {
     total = length;
     unit = multiple;
     long each = length / team.length;
-    spareLength = (Math.max(each / SPARES_PER_SHARE, shortest) + unit - 1) / unit * unit;
+    spareLength = (Math.max(each / 8, shortest) + unit - 1) / unit * unit;
+    // Longer spares are fewer: together they stay within two fifths of a share.
     spares = team.length == 1 ? 0 : (int) Math.min(MOST_SPARES, each * 2 / 5 / spareLength);
     begun = false;
     visited = 0;
@@ -64,6 +66,11 @@ public final class Pieces {
   /** How many pieces each share has. */
   public int perShare() {
     return spares + 1;
+  }
+
+  /** The length of each spare piece; 0 if there is none. */
+  public long spareLength() {
+    return spares == 0 ? 0 : spareLength;
   }
 
   /**

@@ -89,7 +89,7 @@ public final class Identity {
       return "ReduceOnPlateau[monitor=%s, factor=%s, patience=%s, minLearningRate=%s]"
           .formatted(cut.monitor(), cut.factor(), cut.patience(), cut.minLearningRate());
     }
-    return "KeepBest[monitor=" + rule.monitor() + "]";
+    return "KeepBest[monitor=" + ((Recipe.KeepBest) rule).monitor() + "]";
   }
 
   private static String describe(@Nullable Examples examples) {
