@@ -71,7 +71,7 @@ class SparePiecesTest {
 
   /** The caller is the first thread, and the others run the same code. */
   @Test
-  void noLaterStepMakesAnOperation() {
+  void laterStepsAllocateNextToNothing() {
     ThreadMXBean memory = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     float[][] batch = batch();
     try (Replicas replicas = Devices.place(Steps.cpu(1, 3)).open(PLAN, 0)) {
@@ -80,7 +80,7 @@ class SparePiecesTest {
       for (int step = 1; step < 6; step++) {
         replicas.train(batch, ROWS, step, 0.01f);
       }
-      // The JIT compiler's own changes of code take a little; one operation takes over 4 KiB.
+      // The JVM itself takes a few hundred bytes now and then, when it compiles a method.
       assertThat(memory.getCurrentThreadAllocatedBytes() - before).isLessThan(4096);
     }
   }
