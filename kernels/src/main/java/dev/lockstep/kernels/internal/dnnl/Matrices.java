@@ -14,6 +14,11 @@ public final class Matrices {
       return session.strided(dnnl_f32, new long[] {rows, columns}, rowStride, columnStride);
     }
 
+    /** A single row may have any stride, but sgemm refuses one shorter than the row. */
+    long leadingStride() {
+      return Math.max(rowStride, columns);
+    }
+
     /** Floats are read where they lie; a narrower copy may as well get the best layout. */
     dnnl_memory_desc operand(Session session) {
       return session.isNarrow()
@@ -70,10 +75,11 @@ public final class Matrices {
   private static Operation packed(Block a, Block b, Block result) {
     Gemm gemm = new Gemm();
     boolean transposed = a.columnStride != 1;
+    long aStride = transposed ? a.columnStride : a.leadingStride();
     return (left, right, target) ->
-        gemm.left(left, transposed ? a.columnStride : a.rowStride, transposed)
-            .right(right, b.rowStride)
-            .into(target, result.rowStride, a.rows, a.columns, b.columns, false);
+        gemm.left(left, aStride, transposed)
+            .right(right, b.leadingStride())
+            .into(target, result.leadingStride(), a.rows, a.columns, b.columns, false);
   }
 
   private static Operation inPlace(Session session, Block a, Block b, Block result) {

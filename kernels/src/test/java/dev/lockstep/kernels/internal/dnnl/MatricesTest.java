@@ -12,10 +12,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Blocks lie in wider matrices, whose other cells must stay. Small integers sum exactly. */
 class MatricesTest {
-  private static final int GAP = 3;
-
   private final Random random = new Random(1);
   private boolean narrow;
+  private int gap = 3;
 
   @BeforeAll
   static void load() {
@@ -36,6 +35,22 @@ class MatricesTest {
     checkProduct(rowMajor(m, k), rowMajor(k, n));
     checkProduct(rowMajor(m, k), columnMajor(k, n));
     checkProduct(columnMajor(m, k), rowMajor(k, n));
+  }
+
+  /** Without gaps, a single row or column has both strides 1. The sizes straddle every rule. */
+  @Test
+  void productsOfWholeMatrices() {
+    gap = 0;
+    int[] sizes = {1, 2, 17, 129, 257, 1025};
+    for (int m : sizes) {
+      for (int k : sizes) {
+        for (int n : sizes) {
+          if ((long) m * k * n < 40_000_000) {
+            productsOfPlainAndTransposedBlocks(m, k, n);
+          }
+        }
+      }
+    }
   }
 
   /** Its eight bits hold these integers, and the sums are floats, so it is exact too. */
@@ -94,12 +109,12 @@ class MatricesTest {
     assertThat(actual).isEqualTo(expected);
   }
 
-  private static Block rowMajor(long rows, long columns) {
-    return new Block(rows, columns, columns + GAP, 1);
+  private Block rowMajor(long rows, long columns) {
+    return new Block(rows, columns, columns + gap, 1);
   }
 
-  private static Block columnMajor(long rows, long columns) {
-    return new Block(rows, columns, 1, rows + GAP);
+  private Block columnMajor(long rows, long columns) {
+    return new Block(rows, columns, 1, rows + gap);
   }
 
   private static int at(Block block, long row, long column) {
