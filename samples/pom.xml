@@ -74,6 +74,10 @@
                 <version>${lockstep.version}</version>
               </path>
             </annotationProcessorPaths>
+            <compilerArgs>
+              <arg>-Alockstep.main=${lockstep.main}</arg>
+              <arg>-Alockstep.library=${lockstep.library}</arg>
+            </compilerArgs>
           </configuration>
         </plugin>
         <plugin>

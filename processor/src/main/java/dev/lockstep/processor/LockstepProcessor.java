@@ -24,6 +24,7 @@ import javax.annotation.processing.ProcessingEnvironment;
 import javax.annotation.processing.Processor;
 import javax.annotation.processing.RoundEnvironment;
 import javax.annotation.processing.SupportedAnnotationTypes;
+import javax.annotation.processing.SupportedOptions;
 import javax.lang.model.SourceVersion;
 import javax.lang.model.element.TypeElement;
 import javax.tools.Diagnostic;
@@ -35,7 +36,9 @@ import org.jspecify.annotations.Nullable;
  */
 @AutoService(Processor.class)
 @SupportedAnnotationTypes("*")
+@SupportedOptions({MainClass.NAME, MainClass.IS_LIBRARY})
 public final class LockstepProcessor extends AbstractProcessor {
+  private final MainClass mainClass = new MainClass();
   private @Nullable Rounds rounds;
 
   /** Called by javac. */
@@ -54,17 +57,20 @@ public final class LockstepProcessor extends AbstractProcessor {
             .map(javac -> new Rounds(javac, environment.getFiler()))
             .orElse(null);
     if (rounds == null) {
-      environment
-          .getMessager()
-          .printMessage(
-              Diagnostic.Kind.ERROR, Problem.of(Message.NOT_JAVAC, Place.inJar("", 0)).toString());
+      report(Problem.of(Message.NOT_JAVAC, Place.inJar("", 0)));
     }
+  }
+
+  /** For a problem of the build, which no line of source has. */
+  private void report(Problem problem) {
+    processingEnv.getMessager().printMessage(Diagnostic.Kind.ERROR, problem.toString());
   }
 
   @Override
   public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
     if (rounds != null) {
       rounds.run(round, LockstepProcessor::compile);
+      mainClass.check(round, processingEnv).ifPresent(this::report);
     }
     return false;
   }

@@ -24,6 +24,8 @@ import javax.annotation.processing.SupportedAnnotationTypes;
 import javax.lang.model.SourceVersion;
 import javax.lang.model.element.TypeElement;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The processor among other processors, wrappers and options. */
 class ToolsTest {
@@ -52,6 +54,24 @@ class ToolsTest {
     Compilation compiled = new Javac().processors(new Wrapping()).run(MODEL.formatted(0));
 
     assertThat(compiled.errors()).extracting(Problem::tag).containsExactly("bad-value");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"demo.NetTraner", "demo.Net", "NetTrainer"})
+  void aMainClassThatCannotStartIsRefused(String main) {
+    Compilation compiled = new Javac().options("-Alockstep.main=" + main).run(MODEL.formatted(3));
+
+    assertThat(compiled.errors()).singleElement().asString().contains(main, "to demo.NetTrainer");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"demo.NetTrainer", "demo.App", "demo.App$Inner"})
+  void anyClassWithAMainMethodWillDo(String main) {
+    String app =
+        "class App { static class Inner extends App {} public static void main(String[] a) {} }";
+
+    assertThat(new Javac().options("-Alockstep.main=" + main).run(MODEL.formatted(3), app).errors())
+        .isEmpty();
   }
 
   @Test

@@ -29,7 +29,7 @@ public enum Message {
       "%s is %s, but %s is neither @Mirrored nor @Block, so no replica would get a copy; annotate the class, or move this into the model"),
   STRAY_TRAINING(
       OUTSIDE_SCOPE,
-      "@%s is on %s, outside the scope of any model, so no replica would obey it; put it on the @Mirrored class itself"),
+      "@%s is on %s, outside the scope of any model, so no replica would obey it; put it on the model's class itself, and annotate that class @Mirrored"),
   STRAY_HOOK(
       OUTSIDE_SCOPE,
       "@%s is on %s, outside any model, so no trainer would call it; move the method into the @Mirrored class"),
@@ -235,6 +235,9 @@ public enum Message {
   MISSING_CLASS(
       UNSUPPORTED,
       "a block needs the class %s, which is not on the class path; add its jar to the dependencies"),
+  NO_MAIN(
+      UNKNOWN_NAME,
+      "the property lockstep.main is %s, which is no class with a main method, so the jar would not start; set it to %s in pom.xml"),
   NOT_JAVAC(
       UNSUPPORTED,
       "Lockstep reads source code through javac, but another compiler is running; build with javac"),
