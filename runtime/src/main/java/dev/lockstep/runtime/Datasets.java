@@ -31,8 +31,11 @@ public final class Datasets {
     if (dataset instanceof FileDataset file) {
       return file.origin;
     }
-    String className = dataset.getClass().getName();
-    String name = className.substring(className.lastIndexOf('.') + 1);
+    Class<?> type = dataset.getClass();
+    String name =
+        type.isAnonymousClass()
+            ? type.getEnclosingClass().getSimpleName() + "'s Dataset"
+            : type.getName().substring(type.getName().lastIndexOf('.') + 1);
     return new Origin.Custom(
         name, dataset.size(), filler -> reader(dataset, name, new Example(filler)));
   }

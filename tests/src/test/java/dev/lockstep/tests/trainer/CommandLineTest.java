@@ -183,6 +183,7 @@ class CommandLineTest {
           --validation-split 0.999           | leaves none
           --epohcs 3                         | did you mean --epochs
           evaluate                           | the command comes first
+          rows.csv                           | as in --data rows.csv
           --device tpu                       | none of auto, cpu, cuda
           --precision half                   | none of float32
           --set RATE                         | NAME=VALUE

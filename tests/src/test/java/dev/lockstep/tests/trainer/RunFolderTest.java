@@ -106,6 +106,11 @@ class RunFolderTest {
     assertThat(folder.resolve("runs/blob-net/history.csv")).hasContent("earlier");
     assertThat(History.read(folder.resolve("runs/blob-net-2")).epochs()).isEqualTo(3);
     assertThat(scores.err()).contains("blob-net-2");
+
+    TRAINER.command("--data", CSV, "--overwrite").in(folder).run().orFail();
+    scores = TRAINER.command("evaluate", "--data", CSV).in(folder).run().orFail();
+
+    assertThat(scores.err()).contains("blob-net").doesNotContain("blob-net-2");
   }
 
   @Test

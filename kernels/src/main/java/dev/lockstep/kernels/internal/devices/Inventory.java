@@ -33,10 +33,11 @@ public final class Inventory {
         Installation.Found found = installation.require(library);
         lines.add("Found %s: %s, %s".formatted(library.title(), found.path(), found.version()));
       } catch (DeviceException e) {
-        lines.add("Problem: " + e.getMessage());
         if (library == Library.DRIVER) {
+          lines.add("No GPU can be used: " + e.getMessage());
           return lines; // No binding loads without it.
         }
+        lines.add("Problem: " + e.getMessage());
       }
     }
     try {

@@ -115,6 +115,9 @@ final class Arguments {
       if (COMMANDS.contains(word)) {
         return "the command comes first";
       }
+      if (!word.startsWith("-")) {
+        return "a value follows its option, as in --data " + word;
+      }
       if (!unmatched.getSuggestions().isEmpty()) {
         return "did you mean " + String.join(" or ", unmatched.getSuggestions()) + "?";
       }

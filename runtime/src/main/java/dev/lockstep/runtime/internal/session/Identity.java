@@ -75,7 +75,7 @@ public final class Identity {
               + run
               + ", which was trained otherwise:"
               + differences.stream().limit(SHOWN).collect(Collectors.joining("\n  ", "\n  ", more))
-              + "\nRepeat its command with --resume, or start anew with another --out.");
+              + "\nAdd --resume to its first command, with all its options (--drop, --label, --set and so on), or start anew with another --out.");
     }
   }
 

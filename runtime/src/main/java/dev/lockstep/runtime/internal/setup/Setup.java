@@ -106,7 +106,7 @@ public record Setup(
     List<String> unknown = values.unknown();
     if (!unknown.isEmpty()) {
       throw new UsageException(
-          "%s takes %s from its data, and has read none that says; give it data, or --set %s=N"
+          "%s takes %s from its data, and has read none that says; give it data, or the size with --set %s=N or Settings.set"
               .formatted(blueprint.name(), String.join(" and ", unknown), unknown.get(0)));
     }
     return blueprint.recipe(values);

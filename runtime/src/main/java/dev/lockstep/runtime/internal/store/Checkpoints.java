@@ -44,6 +44,10 @@ public final class Checkpoints implements AutoCloseable {
     return Files.exists(folder.resolve(LATEST)) || Files.exists(folder.resolve(PREVIOUS));
   }
 
+  static Path latestIn(Path run) {
+    return run.resolve(FOLDER).resolve(LATEST);
+  }
+
   /** Whether a command has ever trained in this folder. */
   public static boolean wereOpenedIn(Path run) {
     return Files.exists(run.resolve(FOLDER).resolve(LOCK)) || existIn(run);

@@ -44,6 +44,14 @@ public record RunFolder(Path path) {
     return Checkpoints.existIn(path) || holdsFiles();
   }
 
+  /** When training last wrote here, in milliseconds. */
+  long savedAt() {
+    return Stream.of(weights(), path.resolve(TRIALS), Checkpoints.latestIn(path))
+        .mapToLong(file -> file.toFile().lastModified())
+        .max()
+        .orElseThrow();
+  }
+
   private boolean holdsFiles() {
     return Stream.of(WEIGHTS, MODEL, HISTORY, TRIALS, REPORT, PROFILE)
         .anyMatch(name -> Files.exists(path.resolve(name), NOFOLLOW_LINKS));

@@ -26,7 +26,7 @@ public final class Runs {
     return new RunFolder(ROOT.resolve(stem));
   }
 
-  /** Makes the folder after the latest. Two runs that start at once get one each. */
+  /** Makes the folder after the highest. Two runs that start at once get one each. */
   public RunFolder createNext() {
     new RunFolder(ROOT).create();
     for (int number = folders().map(this::number).max(Integer::compare).orElse(0) + 1; ; number++) {
@@ -41,8 +41,9 @@ public final class Runs {
     }
   }
 
+  /** The run that was saved last, which after {@code --overwrite} is not the highest. */
   public Optional<RunFolder> latest() {
-    return folders().max(Comparator.comparing(this::number));
+    return folders().max(Comparator.comparingLong(RunFolder::savedAt).thenComparing(this::number));
   }
 
   /** Those that hold a run. */

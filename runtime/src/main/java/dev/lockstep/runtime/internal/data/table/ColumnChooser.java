@@ -109,7 +109,10 @@ final class ColumnChooser {
             label.describe() + " needs " + Words.count(count, "column") + " beside the inputs";
         throw BadDataException.at(
             path,
-            needs + ", but the table has " + free.size() + "; if that is wrong, give --separator");
+            needs
+                + ", but the table has only "
+                + free.size()
+                + " in all; if that is wrong, give --separator");
       }
       take(label, List.copyOf(free.subList(free.size() - count, free.size())));
     }

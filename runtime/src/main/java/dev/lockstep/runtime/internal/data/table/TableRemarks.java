@@ -85,7 +85,7 @@ final class TableRemarks {
   }
 
   List<String> warnings(List<List<String>> vocabularies) {
-    List<String> warnings = new ArrayList<>();
+    List<String> warnings = new ArrayList<>(textAsNumbers(vocabularies));
     for (int slot = 0; slot < columns.size(); slot++) {
       int column = columns.get(slot);
       List<String> vocabulary = vocabularies.get(slot);
@@ -102,6 +102,24 @@ final class TableRemarks {
                 + grid.reference(column));
       } else if (!vocabulary.isEmpty()) {
         doubt(vocabulary).ifPresent(doubt -> warnings.add(grid.describe(column) + " " + doubt));
+      }
+    }
+    return warnings;
+  }
+
+  /** Where no column has a label's name, the last is taken, whatever it holds. */
+  private List<String> textAsNumbers(List<List<String>> vocabularies) {
+    List<String> warnings = new ArrayList<>();
+    for (int f = 0; f < fields.size(); f++) {
+      Field field = fields.get(f);
+      int column = chosen.get(f).get(0);
+      if (field.isLabel()
+          && field.kind() == Field.Kind.NUMBERS
+          && grid.named(field.name()) != column
+          && !vocabularies.get(columns.indexOf(column)).isEmpty()) {
+        warnings.add(
+            "%s is a number, but comes from %s, which holds text; if that is the wrong column, name the right one with --label"
+                .formatted(field.name(), grid.describe(column)));
       }
     }
     return warnings;

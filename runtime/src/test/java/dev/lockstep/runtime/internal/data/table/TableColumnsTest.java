@@ -200,4 +200,15 @@ class TableColumnsTest {
         .asString()
         .endsWith("different: red, red., ｒｅｄ");
   }
+
+  @Test
+  void warnsOfANumericLabelThatFallsOnText() {
+    Path houses = table("SalePrice,area,city\n7,1,Oslo\n9,2,Rome\n");
+    Data data = Data.of(Field.input("x", 2), Field.label("price", Field.Kind.NUMBERS));
+    assertThat(data.open(houses).warnings())
+        .singleElement()
+        .asString()
+        .contains("price is a number", "\"city\"", "--label");
+    assertThat(data.with("--label", "SalePrice").open(houses).warnings()).isEmpty();
+  }
 }
