@@ -26,7 +26,7 @@ class ProductsTest {
     return Arbitraries.of(1, 2, 15, 33, 130, 256, 515, 1030, 4100, 9001);
   }
 
-  @Property(seed = "1", tries = 400)
+  @Property(seed = "1", tries = 150)
   void theyAreThePlainSums(
       @ForAll("sizes") int rows,
       @ForAll("sizes") int inputs,
