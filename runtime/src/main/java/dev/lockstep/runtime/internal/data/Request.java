@@ -7,10 +7,18 @@ import java.util.List;
  *
  * @param fields the fields to fill, without the labels when it predicts
  * @param known what is already settled: by the training data, or by the user
+ * @param literal whether to learn from the data as a run with a checkpoint of format 1 did, so that
+ *     it goes on with the values that it had: columns fill the inputs in order, a column holds
+ *     plain numbers or categories as they are typed, and a numeric label is a class index
  */
-public record Request(List<Field> fields, DataOptions options, Schema known, Progress progress) {
+public record Request(
+    List<Field> fields, DataOptions options, Schema known, Progress progress, boolean literal) {
   public Request {
     fields = List.copyOf(fields);
+  }
+
+  public Request(List<Field> fields, DataOptions options, Schema known, Progress progress) {
+    this(fields, options, known, progress, false);
   }
 
   public List<Field> inputs() {

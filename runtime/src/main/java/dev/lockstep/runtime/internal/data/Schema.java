@@ -17,25 +17,12 @@ import java.util.stream.Stream;
  * @param columns the columns that were used, in the order in which they fill their fields
  */
 public record Schema(
-    int features, int classes, List<Label> labels, int tableWidth, List<Column> columns) {
+    int features,
+    int classes,
+    List<LabelSchema> labels,
+    int tableWidth,
+    List<ColumnSchema> columns) {
   public static final Schema UNKNOWN = ofSizes(0, 0);
-
-  /**
-   * A label, as the data held it.
-   *
-   * @param width the number of values in an example
-   * @param classNames empty where the classes were numbers
-   */
-  public record Label(String name, int width, List<String> classNames) {}
-
-  /**
-   * A column of a table.
-   *
-   * @param name empty where the table had no header
-   * @param position counted from 0, after any index column
-   * @param vocabulary empty for numbers, and for a label that has class names
-   */
-  public record Column(String field, String name, int position, List<String> vocabulary) {}
 
   public Schema {
     labels = List.copyOf(labels);
@@ -58,13 +45,13 @@ public record Schema(
   }
 
   /** The training data's label of this name, if there has been training data. */
-  public Optional<Label> label(String name) {
+  public Optional<LabelSchema> label(String name) {
     return labels.stream().filter(label -> label.name().equals(name)).findFirst();
   }
 
   /** The names of a label's classes, or none. */
   public List<String> classNames(String label) {
-    return label(label).map(Label::classNames).orElse(List.of());
+    return label(label).map(LabelSchema::classNames).orElse(List.of());
   }
 
   /** The name of a class as the data spells it. */
@@ -78,15 +65,15 @@ public record Schema(
   }
 
   /** Adds a label, unless the training data has already defined it. */
-  public Schema withLabel(Label label) {
+  public Schema withLabel(LabelSchema label) {
     if (label(label.name()).isPresent()) {
       return this;
     }
-    List<Label> all = Stream.concat(labels.stream(), Stream.of(label)).toList();
+    List<LabelSchema> all = Stream.concat(labels.stream(), Stream.of(label)).toList();
     return new Schema(features, classes, all, tableWidth, columns);
   }
 
-  public Schema withTable(int tableWidth, List<Column> columns) {
+  public Schema withTable(int tableWidth, List<ColumnSchema> columns) {
     return new Schema(features, classes, labels, tableWidth, columns);
   }
 }

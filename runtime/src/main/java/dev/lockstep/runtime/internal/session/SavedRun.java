@@ -1,7 +1,8 @@
 package dev.lockstep.runtime.internal.session;
 
+import dev.lockstep.runtime.internal.data.ColumnSchema;
 import dev.lockstep.runtime.internal.data.Field;
-import dev.lockstep.runtime.internal.data.Schema;
+import dev.lockstep.runtime.internal.data.LabelSchema;
 import dev.lockstep.runtime.internal.setup.Blueprint;
 import dev.lockstep.runtime.internal.setup.Hyperparameters;
 import dev.lockstep.runtime.internal.setup.Options;
@@ -99,8 +100,8 @@ final class SavedRun {
   private void checkFields(Hyperparameters values) {
     List<String> fields = blueprint.fields(values).stream().map(Field::name).toList();
     Stream.concat(
-            saved.schema().columns().stream().map(Schema.Column::field),
-            saved.schema().labels().stream().map(Schema.Label::name))
+            saved.schema().columns().stream().map(ColumnSchema::field),
+            saved.schema().labels().stream().map(LabelSchema::name))
         .filter(name -> !fields.contains(name))
         .findFirst()
         .ifPresent(

@@ -5,6 +5,7 @@ import dev.lockstep.runtime.internal.data.ClassCounts;
 import dev.lockstep.runtime.internal.data.DataOptions;
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.LabelSchema;
 import dev.lockstep.runtime.internal.data.Reading;
 import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Schema;
@@ -121,7 +122,7 @@ public final class Binder {
       if (fields.get(f).isLabel()) {
         schema =
             schema.withLabel(
-                new Schema.Label(fields.get(f).name(), stored.get(f).width(), List.of()));
+                new LabelSchema(fields.get(f).name(), stored.get(f).width(), List.of()));
       }
       if (fields.get(f).kind() != stored.get(f).kind()) {
         source = new OneHot(source, f, fields.get(f).width());

@@ -6,6 +6,7 @@ import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.Categories;
 import dev.lockstep.runtime.internal.data.DataOptions;
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.LabelSchema;
 import dev.lockstep.runtime.internal.data.Reading;
 import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Schema;
@@ -145,7 +146,7 @@ public final class ImageFolder implements Format {
     }
     Field label = request.labels().get(0);
     List<String> names = classFolders.stream().map(Folder::nameOf).toList();
-    Schema schema = request.known().withLabel(new Schema.Label(label.name(), 1, names));
+    Schema schema = request.known().withLabel(new LabelSchema(label.name(), 1, names));
     Field stored = sizes.fit(label, List.of(), path);
     List<Field> fields =
         request.fields().stream().map(field -> field.isLabel() ? stored : input).toList();

@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
+import dev.lockstep.runtime.internal.data.ColumnSchema;
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Field;
-import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.Sizes;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,7 +34,7 @@ final class CsvRows implements PredictionWriter.Rows {
   private final CsvWriter csv;
   private final Examples examples;
   private final List<Part> parts = new ArrayList<>();
-  private final Map<String, List<Schema.Column>> oneHotColumns = new HashMap<>();
+  private final Map<String, List<ColumnSchema>> oneHotColumns = new HashMap<>();
   private final boolean hasFiles;
 
   /** Without it, nobody could tell which rows are left. */
@@ -115,13 +115,13 @@ final class CsvRows implements PredictionWriter.Rows {
 
   /** One-hot columns name their classes. */
   private String className(Field label, int index) {
-    List<Schema.Column> columns = oneHotColumns.computeIfAbsent(label.name(), this::columnsOf);
+    List<ColumnSchema> columns = oneHotColumns.computeIfAbsent(label.name(), this::columnsOf);
     boolean named =
         columns.size() > 1 && index < columns.size() && !columns.get(index).name().isEmpty();
     return named ? columns.get(index).name() : examples.schema().className(label, index);
   }
 
-  private List<Schema.Column> columnsOf(String field) {
+  private List<ColumnSchema> columnsOf(String field) {
     return examples.schema().columns().stream()
         .filter(column -> column.field().equals(field))
         .toList();

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.LabelSchema;
 import dev.lockstep.runtime.internal.data.Request;
-import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.Sizes;
 import dev.lockstep.runtime.internal.data.Words;
 import java.nio.file.Path;
@@ -82,7 +82,7 @@ final class ColumnChooser {
   /** A model that was trained on another format may be asked to predict a table that has labels. */
   private void dropUnwantedLabels(List<Field> inputs) {
     int labelWidth = 0;
-    for (Schema.Label label : request.known().labels()) {
+    for (LabelSchema label : request.known().labels()) {
       labelWidth += free.remove((Integer) grid.named(label.name())) ? 0 : label.width();
     }
     if (isSized(inputs) && free.size() == width(inputs) + labelWidth) {

@@ -3,9 +3,9 @@ package dev.lockstep.runtime.internal.data.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.ColumnSchema;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Request;
-import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.Words;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -30,7 +30,7 @@ final class ColumnMatcher {
   private final Path path;
   private final Grid grid;
   private final Request request;
-  private final List<Schema.Column> saved;
+  private final List<ColumnSchema> saved;
 
   ColumnMatcher(Path path, Grid grid, Request request) {
     this.path = path;
@@ -53,7 +53,7 @@ final class ColumnMatcher {
     List<String> missing = new ArrayList<>();
     for (Field field : request.fields()) {
       List<Integer> ofField = new ArrayList<>();
-      for (Schema.Column column : saved) {
+      for (ColumnSchema column : saved) {
         if (column.field().equals(field.name())) {
           Integer index =
               field.isLabel() && labelColumns.hasNext()
@@ -84,8 +84,8 @@ final class ColumnMatcher {
   /** Exact names are matched first. Columns that share a name keep their order. */
   private Map<Integer, Integer> byName() {
     Map<Integer, Integer> found = new HashMap<>();
-    List<Schema.Column> ordered =
-        saved.stream().sorted(Comparator.comparingInt(Schema.Column::position)).toList();
+    List<ColumnSchema> ordered =
+        saved.stream().sorted(Comparator.comparingInt(ColumnSchema::position)).toList();
     for (UnaryOperator<String> spelling :
         List.<UnaryOperator<String>>of(name -> name, Words::key)) {
       Set<Integer> taken = new HashSet<>(found.values());
@@ -96,7 +96,7 @@ final class ColumnMatcher {
           free.computeIfAbsent(spelling.apply(name), unused -> new ArrayDeque<>()).add(column);
         }
       }
-      for (Schema.Column column : ordered) {
+      for (ColumnSchema column : ordered) {
         Deque<Integer> candidates = free.get(spelling.apply(column.name()));
         if (candidates != null && !candidates.isEmpty() && !found.containsKey(column.position())) {
           found.put(column.position(), candidates.remove());
@@ -117,7 +117,7 @@ final class ColumnMatcher {
             .collect(
                 Collectors.partitioningBy(
                     column -> wanted.contains(column.field()),
-                    Collectors.mapping(Schema.Column::position, Collectors.toSet())));
+                    Collectors.mapping(ColumnSchema::position, Collectors.toSet())));
     List<Integer> all = IntStream.range(0, request.known().tableWidth()).boxed().toList();
     List<Integer> used = all.stream().filter(requireNonNull(needed.get(true))::contains).toList();
     List<Integer> unlabelled =

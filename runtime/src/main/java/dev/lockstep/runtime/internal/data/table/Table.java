@@ -1,6 +1,7 @@
 package dev.lockstep.runtime.internal.data.table;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.ColumnSchema;
 import dev.lockstep.runtime.internal.data.DataOptions;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Progress;
@@ -83,7 +84,7 @@ public final class Table implements Format {
   private Set<String> expectedNames(Request request) {
     return Stream.of(
             request.labels().stream().map(Field::name),
-            request.known().columns().stream().map(Schema.Column::name),
+            request.known().columns().stream().map(ColumnSchema::name),
             options.label().stream(),
             options.drop().stream())
         .flatMap(names -> names)

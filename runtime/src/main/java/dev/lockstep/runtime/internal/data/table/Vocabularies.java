@@ -2,7 +2,9 @@ package dev.lockstep.runtime.internal.data.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.runtime.internal.data.ColumnSchema;
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.LabelSchema;
 import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.Words;
 import java.util.ArrayList;
@@ -28,7 +30,7 @@ final class Vocabularies {
   Vocabularies(Schema known, List<Field> fields) {
     this.known = known;
     for (Field field : fields) {
-      List<Schema.Column> saved =
+      List<ColumnSchema> saved =
           known.columns().stream().filter(column -> column.field().equals(field.name())).toList();
       for (int i = 0; i < field.width(); i++) {
         owners.add(field);
@@ -88,17 +90,17 @@ final class Vocabularies {
   Schema schema(Grid grid, List<Integer> columns) {
     Schema schema = known;
     List<List<String>> vocabularies = bySlot();
-    List<Schema.Column> saved = new ArrayList<>();
+    List<ColumnSchema> saved = new ArrayList<>();
     for (int slot = 0; slot < columns.size(); slot++) {
       Field field = owners.get(slot);
       List<String> vocabulary = vocabularies.get(slot);
       if (hasClassNames(field)) {
-        schema = schema.withLabel(new Schema.Label(field.name(), 1, vocabulary));
+        schema = schema.withLabel(new LabelSchema(field.name(), 1, vocabulary));
       }
       int column = columns.get(slot);
       int position = Collections.binarySearch(grid.columns(), column);
       saved.add(
-          new Schema.Column(
+          new ColumnSchema(
               field.name(),
               grid.names().get(column),
               position,
