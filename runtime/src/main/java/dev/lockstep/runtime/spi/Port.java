@@ -2,13 +2,15 @@ package dev.lockstep.runtime.spi;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 
 /**
  * An input or a label, as the data must fill it.
  *
  * @param classes how many classes its values index, or 0 if they are no indices
- * @param probabilities whether its values are the target of a cross-entropy
+ * @param probabilities whether its values run from 0 to 1
  * @param firstClass the number that the data gives to class 0
+ * @param positive the class that a 1 stands for; empty if none is chosen
  */
 public record Port(
     String name,
@@ -16,7 +18,21 @@ public record Port(
     List<Integer> shape,
     int classes,
     boolean probabilities,
-    int firstClass) {
+    int firstClass,
+    String positive,
+    Set<Trait> traits) {
+  /** How the model reads a port, where that matters to the data. */
+  public enum Trait {
+    /** A categorical loss reads the label as one distribution. */
+    DISTRIBUTION,
+    /** A metric scores the label's positive class alone. */
+    ONE_SIDED,
+    /** The label holds probabilities, although no cross-entropy reads it. */
+    OWN_LOSS,
+    /** The input is normalized before any weight meets it. */
+    NORMALIZED
+  }
+
   /** Stands for the size that the data gives to {@code FEATURES}. */
   public static final int FEATURES = -1;
 
@@ -25,26 +41,36 @@ public record Port(
 
   /** An input of numbers. */
   public static Port input(String name, int... shape) {
-    return new Port(name, false, Arrays.stream(shape).boxed().toList(), 0, false, 0);
+    return new Port(name, false, Arrays.stream(shape).boxed().toList(), 0, false, 0, "", Set.of());
   }
 
   /** A label of numbers. */
   public static Port label(String name, int... shape) {
-    return new Port(name, true, Arrays.stream(shape).boxed().toList(), 0, false, 0);
+    return new Port(name, true, Arrays.stream(shape).boxed().toList(), 0, false, 0, "", Set.of());
   }
 
   /** This port, holding indices below {@code count}. */
   public Port ofIndices(int count) {
-    return new Port(name, label, shape, count, false, firstClass);
+    return new Port(name, label, shape, count, false, firstClass, positive, traits);
   }
 
   /** This port, holding probabilities. */
   public Port ofProbabilities() {
-    return new Port(name, label, shape, 0, true, firstClass);
+    return new Port(name, label, shape, 0, true, firstClass, positive, traits);
   }
 
   /** This port, with classes that the data counts from {@code first}. */
   public Port countingFrom(int first) {
-    return new Port(name, label, shape, classes, probabilities, first);
+    return new Port(name, label, shape, classes, probabilities, first, positive, traits);
+  }
+
+  /** This port, whose 1 stands for the class that the data calls {@code chosen}. */
+  public Port withPositive(String chosen) {
+    return new Port(name, label, shape, classes, probabilities, firstClass, chosen, traits);
+  }
+
+  /** This port, with these traits. */
+  public Port with(Trait... all) {
+    return new Port(name, label, shape, classes, probabilities, firstClass, positive, Set.of(all));
   }
 }

@@ -22,7 +22,7 @@ public final class ClassCounts {
       }
       return;
     }
-    int classes = label.shape().isEmpty() ? 1 : label.shape().get(label.shape().size() - 1);
+    int classes = label.channels();
     for (int i = 0; i < width; i++) {
       boolean set = values[at + i] >= 0.5f;
       if (classes == 1) {

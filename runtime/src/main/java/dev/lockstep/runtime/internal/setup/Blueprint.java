@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +67,11 @@ public record Blueprint(
         port.shape().stream().map(Blueprint::size).toList(),
         kind,
         port.classes() == 0 ? Field.ANY : size(port.classes()),
-        port.firstClass());
+        port.firstClass(),
+        port.positive(),
+        port.traits().stream()
+            .map(trait -> Field.Trait.valueOf(trait.name()))
+            .collect(Collectors.toSet()));
   }
 
   private static int size(int size) {

@@ -1,8 +1,10 @@
 package dev.lockstep.runtime.internal.training;
 
 import dev.lockstep.kernels.Buffer;
+import dev.lockstep.runtime.internal.data.CategoryCodes;
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.feed.Batch;
 import dev.lockstep.runtime.internal.data.feed.Prefetcher;
 import dev.lockstep.runtime.internal.data.predict.PredictionWriter;
@@ -21,11 +23,17 @@ public final class Predictor {
   private final List<Buffer> outputs;
   private final int[] inputPorts;
   private final int[] classes;
+  private final List<CategoryCodes> codes;
   private final float[][] arrays;
   private final float[][] onlyInput = new float[1][];
   private final float[][] onlyResult = new float[1][];
 
   public Predictor(Engine engine) {
+    this(engine, Schema.UNKNOWN);
+  }
+
+  /** {@code schema} says which codes of categories the model has been trained on. */
+  public Predictor(Engine engine, Schema schema) {
     Setup setup = engine.setup();
     this.engine = engine;
     this.batch = setup.batch();
@@ -38,6 +46,7 @@ public final class Predictor {
             .toArray();
     this.classes =
         fields.stream().mapToInt(f -> f.kind() == Field.Kind.INDICES ? f.classes() : 0).toArray();
+    this.codes = fields.stream().map(field -> new CategoryCodes(schema, field)).toList();
     this.arrays = new float[ports.size()][0];
   }
 
@@ -139,9 +148,25 @@ public final class Predictor {
                 + "' holds "
                 + length / width(input));
       }
+      checkCodes(input, inputs[i], codes.get(inputPorts[i]));
       checkValues(input.name(), inputs[i], classes[inputPorts[i]]);
     }
     return rows;
+  }
+
+  private static void checkCodes(Buffer input, float[] values, CategoryCodes codes) {
+    int width = width(input);
+    for (int at = 0; at < values.length; at += width) {
+      int element = codes.firstUnknown(values, at);
+      if (element >= 0) {
+        throw badValue(input.name(), values, at + element, codes.rule(element));
+      }
+    }
+  }
+
+  private static UsageException badValue(String name, float[] values, int index, String rule) {
+    return new UsageException(
+        name + "[" + index + "] must be " + rule + ", but is " + values[index]);
   }
 
   private static void checkValues(String name, float[] values, int classes) {
@@ -153,7 +178,7 @@ public final class Predictor {
               : Float.isFinite(value);
       if (!valid) {
         String rule = classes > 0 ? "a whole number from 0 to " + (classes - 1) : "finite";
-        throw new UsageException(name + "[" + i + "] must be " + rule + ", but is " + value);
+        throw badValue(name, values, i, rule);
       }
     }
   }
