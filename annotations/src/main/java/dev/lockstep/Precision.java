@@ -8,6 +8,6 @@ public enum Precision {
    * Half precision on a GPU, with dynamic loss scaling. A CPU runs it as float32, with a notice.
    */
   MIXED_FLOAT16,
-  /** Bfloat16 on a GPU, and on a CPU that has it; any other runs it as float32, with a notice. */
+  /** Bfloat16 on a GPU. A CPU runs it as float32, with a notice. */
   MIXED_BFLOAT16
 }

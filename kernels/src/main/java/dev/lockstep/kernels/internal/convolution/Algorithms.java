@@ -13,8 +13,8 @@ public final class Algorithms {
   private Algorithms() {}
 
   public static Directions choose(Session session, Window window, long examples) {
-    if (session.isNarrow() || window.groups() > 1) {
-      return new Convolutions(session, window, examples);
+    if (window.groups() > 1) {
+      return direct(session, window, examples);
     }
     Window seen = withPatchesAsChannels(window);
     return Winograd.pays(seen, examples)
@@ -22,11 +22,18 @@ public final class Algorithms {
         : new Folded(session, seen, examples);
   }
 
+  /** The sums as they stand. Every rewritten convolution ends here too. */
+  static Directions direct(Session session, Window window, long examples) {
+    return Family.of(window).isPresent()
+        ? new Convolutions(session, window, examples)
+        : new Lowered(window, examples);
+  }
+
   /**
    * Where windows tile the last axis, each one's cells are just more channels. No memory moves, and
    * few channels fill more of a vector.
    */
-  private static Window withPatchesAsChannels(Window window) {
+  static Window withPatchesAsChannels(Window window) {
     Axis last = Axes.last(window);
     boolean tiles =
         last.kernel() == last.stride()

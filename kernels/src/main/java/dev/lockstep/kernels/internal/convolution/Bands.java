@@ -58,7 +58,7 @@ final class Bands {
     }
     for (long band = 0; band < count * shape.bands; band++) {
       gemm.left(columns(band), shape.span, false)
-          .right(slices(plain, band), shape.length)
+          .right(slices(plain, band), shape.length, false)
           .into(atPoints(base, band), pointLength(), points, extent(band), shape.length, false);
     }
   }
@@ -71,7 +71,7 @@ final class Bands {
     }
     for (long band = 0; band < count * shape.bands; band++) {
       gemm.left(columns(band), shape.span, true)
-          .right(atPoints(base, band), pointLength())
+          .right(atPoints(base, band), pointLength(), false)
           .into(
               slices(plain, band),
               shape.length,

@@ -3,7 +3,6 @@ package dev.lockstep.kernels.internal.convolution;
 import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.Window.Axis;
 import dev.lockstep.kernels.internal.dnnl.Axes;
-import dev.lockstep.kernels.internal.dnnl.Convolutions;
 import dev.lockstep.kernels.internal.dnnl.Directions;
 import dev.lockstep.kernels.internal.dnnl.Floats;
 import dev.lockstep.kernels.internal.dnnl.Library;
@@ -41,7 +40,7 @@ final class Folded implements Directions {
   /** With strides of 1, the input's gradient is a convolution with the mirrored kernel. */
   @Override
   public Operation toInput() {
-    boolean mirrors = !Axes.isStrided(window) && window.axes().stream().allMatch(Folded::isTight);
+    boolean mirrors = !Axes.isStrided(window) && window.axes().stream().allMatch(Axes::isTight);
     return mirrors && fold(mirrored()) > 1 ? forward(mirrored(), true) : direct(window).toInput();
   }
 
@@ -50,7 +49,7 @@ final class Folded implements Directions {
     if (fold(window) == 1) {
       return direct(window).toKernel();
     }
-    Operation wide = direct(widened(window)).toKernel();
+    Operation wide = direct(widened(window, fold(window))).toKernel();
     int[] sources = sources(window, false);
     float[] folded = new float[sources.length];
     float[] plain = new float[kernelLength()];
@@ -69,7 +68,7 @@ final class Folded implements Directions {
   }
 
   private Operation forward(Window seen, boolean mirror) {
-    Operation wide = direct(widened(seen)).forward();
+    Operation wide = direct(widened(seen, fold(seen))).forward();
     int[] sources = sources(seen, mirror);
     float[] folded = new float[sources.length];
     float[] plain = new float[kernelLength()];
@@ -84,19 +83,20 @@ final class Folded implements Directions {
     };
   }
 
-  /** How many outputs to take together: as many as fit a vector and divide a row. */
+  /** How many outputs to take together: as many as fit a vector, divide a row and suit oneDNN. */
   private static int fold(Window seen) {
     Axis last = Axes.last(seen);
     int fold = last.stride() == 1 && last.dilation() == 1 ? Library.vectorFloats() : 1;
     while (fold > 1
-        && (fold * seen.filters() > Library.vectorFloats() || last.output() % fold != 0)) {
+        && (fold * seen.filters() > Library.vectorFloats()
+            || last.output() % fold != 0
+            || Family.of(widened(seen, fold)).isEmpty())) {
       fold /= 2;
     }
     return fold;
   }
 
-  private static Window widened(Window seen) {
-    int fold = fold(seen);
+  private static Window widened(Window seen, int fold) {
     Axis last = Axes.last(seen);
     Axis wide =
         new Axis(
@@ -131,7 +131,7 @@ final class Folded implements Directions {
   private Window mirrored() {
     List<Axis> axes = new ArrayList<>();
     for (Axis axis : window.axes()) {
-      long padding = reach(axis) - axis.padding();
+      long padding = Axes.reach(axis) - axis.padding();
       axes.add(
           new Axis(
               /* input= */ axis.output(),
@@ -144,21 +144,12 @@ final class Folded implements Directions {
     return new Window(/* channels= */ window.filters(), /* filters= */ window.channels(), 1, axes);
   }
 
-  /** Whether every output reads some input, so that the mirrored paddings are not negative. */
-  private static boolean isTight(Axis axis) {
-    return axis.padding() <= reach(axis) && axis.paddingAfter() <= reach(axis);
-  }
-
-  private static long reach(Axis axis) {
-    return (axis.kernel() - 1) * axis.dilation();
-  }
-
   private int kernelLength() {
-    long cells = window.axes().stream().mapToLong(Axis::kernel).reduce(1, (a, b) -> a * b);
+    long cells = Axes.product(window, Axis::kernel);
     return Math.toIntExact(cells * window.channels() * window.filters());
   }
 
   private Directions direct(Window seen) {
-    return new Convolutions(session, seen, examples);
+    return Algorithms.direct(session, seen, examples);
   }
 }

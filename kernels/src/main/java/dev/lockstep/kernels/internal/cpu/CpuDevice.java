@@ -22,8 +22,8 @@ final class CpuDevice implements Device, AutoCloseable {
   private final Warps warps;
   private final Exchange exchange;
 
-  CpuDevice(Worker worker, Ledger ledger, Backlog gradients, boolean bfloat16) {
-    this.operations = new Operations(bfloat16);
+  CpuDevice(Worker worker, Ledger ledger, Backlog gradients) {
+    this.operations = new Operations();
     this.worker = worker;
     this.ledger = ledger;
     this.tile = new CpuTile(worker);

@@ -14,8 +14,7 @@ import org.bytedeco.javacpp.Pointer;
 /**
  * {@code local} replicas on the CPU of each process, each with the same number of {@code threads}.
  */
-public record CpuPlacement(
-    World world, int local, int threads, boolean bfloat16, List<String> notices)
+public record CpuPlacement(World world, int local, int threads, List<String> notices)
     implements Placement {
   /** Fewer replicas copy fewer weights; more keep the threads that meet at a barrier few. */
   private static final int THREADS_PER_REPLICA = 16;
@@ -28,19 +27,13 @@ public record CpuPlacement(
     int threads = request.threads() > 0 ? request.threads() : cores;
     int replicas =
         request.replicas() > 0 ? request.replicas() : Math.max(1, threads / THREADS_PER_REPLICA);
-    boolean bfloat16 =
-        request.arithmetic() == Request.Arithmetic.MIXED_BFLOAT16 && Library.hasBfloat16();
     List<String> notices =
         switch (request.arithmetic()) {
           case FLOAT32 -> List.of();
           case MIXED_FLOAT16 -> List.of("mixed float16 needs a GPU; the CPU computes in float32");
-          case MIXED_BFLOAT16 ->
-              bfloat16
-                  ? List.of()
-                  : List.of("this CPU has no bfloat16 instructions, so it computes in float32");
+          case MIXED_BFLOAT16 -> List.of("mixed bfloat16 needs a GPU; the CPU computes in float32");
         };
-    return new CpuPlacement(
-        request.world(), replicas, Math.max(1, threads / replicas), bfloat16, notices);
+    return new CpuPlacement(request.world(), replicas, Math.max(1, threads / replicas), notices);
   }
 
   @Override
@@ -55,10 +48,7 @@ public record CpuPlacement(
 
   @Override
   public String description() {
-    return world.describe(counted(local, "CPU replica"))
-        + " of "
-        + counted(threads, "thread")
-        + (bfloat16 ? ", multiplying in bfloat16" : "");
+    return world.describe(counted(local, "CPU replica")) + " of " + counted(threads, "thread");
   }
 
   @Override
@@ -79,7 +69,7 @@ public record CpuPlacement(
     if (plan.layout().bytes() >= LARGE_BYTES) {
       Inlining.forbidInKernels();
     }
-    return CpuReplicas.open(plan, world, local, threads, bfloat16, seed);
+    return CpuReplicas.open(plan, world, local, threads, seed);
   }
 
   private static String counted(int count, String noun) {

@@ -56,11 +56,10 @@ final class CpuReplicas implements Replicas {
     this.job = new Job(crew.barrier(replicas * threads));
   }
 
-  static CpuReplicas open(
-      Layout.Plan plan, World world, int replicas, int threads, boolean bfloat16, long seed) {
+  static CpuReplicas open(Layout.Plan plan, World world, int replicas, int threads, long seed) {
     CpuReplicas opened = new CpuReplicas(plan, world, replicas, threads, seed);
     try {
-      opened.build(replicas, threads, bfloat16);
+      opened.build(replicas, threads);
       return opened;
     } catch (RuntimeException | Error e) {
       opened.close();
@@ -69,7 +68,7 @@ final class CpuReplicas implements Replicas {
   }
 
   /** The threads with the same place in each team form a group, for sums that cannot wait. */
-  private void build(int replicas, int threads, boolean bfloat16) {
+  private void build(int replicas, int threads) {
     for (int rank = 0; rank < replicas; rank++) {
       Arena arena = new Arena(ledger.arenaBytes());
       arenas.add(arena);
@@ -93,7 +92,7 @@ final class CpuReplicas implements Replicas {
             world.size() > 1
                 ? new AcrossProcesses(arenas, rank, groups.get(thread), world)
                 : new SharedMemory(arenas, rank, groups.get(thread));
-        devices.add(new CpuDevice(team.join(job, layout, group), ledger, gradients, bfloat16));
+        devices.add(new CpuDevice(team.join(job, layout, group), ledger, gradients));
       }
     }
     layout.weights().forEach(weight -> write(weight.buffer(), InitialWeights.of(weight, seed)));

@@ -17,12 +17,8 @@ final class Operations implements AutoCloseable {
 
   private record Made(Recipe<?> recipe, long x, long y, long z, Operation operation) {}
 
-  private final Session session;
+  private final Session session = new Session();
   private final IdentityHashMap<Object, List<Made>> made = new IdentityHashMap<>();
-
-  Operations(boolean bfloat16) {
-    session = new Session(bfloat16);
-  }
 
   <T> Operation get(Recipe<T> recipe, T subject, long x, long y, long z) {
     List<Made> known = made.computeIfAbsent(subject, unused -> new ArrayList<>());

@@ -50,7 +50,7 @@ final class Windows {
     this.partials = partials;
   }
 
-  /** Runs an operation whose result is batched. One on two tensors names the last twice. */
+  /** Runs an operation whose pieces write apart. One on two tensors names the last twice. */
   void slide(Form form, Window window, Buffer first, Buffer second, Buffer third) {
     Pieces pieces = cut(form, window, fewestExamples(window));
     while (pieces.next()) {
@@ -61,6 +61,10 @@ final class Windows {
 
   /** Each piece sums over its own examples, and then each thread adds up a share of the sums. */
   void convolveToKernel(Window window, Buffer input, Buffer outputGradient, Buffer gradient) {
+    if (worker.team.length == 1 && worker.rows() > 0) {
+      slide(Form.CONVOLVE_TO_KERNEL, window, input, outputGradient, gradient);
+      return;
+    }
     long shortest =
         gradient.elements() <= Partials.SMALL ? fewestExamples(window) : Pieces.NO_SPARES;
     Pieces pieces = cut(Form.CONVOLVE_TO_KERNEL, window, shortest);

@@ -4,6 +4,7 @@ import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.Window.Axis;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /** What the choice of a convolution's algorithm asks of a window's axes. */
 public final class Axes {
@@ -22,5 +23,19 @@ public final class Axes {
 
   public static boolean isStrided(Window window) {
     return window.axes().stream().anyMatch(axis -> axis.stride() > 1);
+  }
+
+  public static long product(Window window, ToLongFunction<Axis> size) {
+    return window.axes().stream().mapToLong(size).reduce(1, (a, b) -> a * b);
+  }
+
+  /** How far a window's last cell is from its first. */
+  public static long reach(Axis axis) {
+    return (axis.kernel() - 1) * axis.dilation();
+  }
+
+  /** Whether the padding at each end is shorter than the window. */
+  public static boolean isTight(Axis axis) {
+    return axis.padding() <= reach(axis) && axis.paddingAfter() <= reach(axis);
   }
 }

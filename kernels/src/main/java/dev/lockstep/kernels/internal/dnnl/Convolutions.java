@@ -10,7 +10,8 @@ import org.bytedeco.dnnl.dnnl_primitive_desc;
 
 /**
  * oneDNN's own convolutions of channels-last tensors. Kernels stay in Keras's layout, and pass
- * through the one that oneDNN prefers, which differs by direction and by CPU.
+ * through the one that oneDNN prefers, which differs by direction and by CPU. Not every window is
+ * safe here: {@code Family} says which are.
  */
 public final class Convolutions implements Directions {
   /**
@@ -32,15 +33,14 @@ public final class Convolutions implements Directions {
     this.session = session;
     this.window = window;
     this.at = new Geometry(session, window, examples);
-    this.input = at.input(dnnl_f32);
-    this.output = at.output(dnnl_f32);
+    this.input = at.input();
+    this.output = at.output();
   }
 
   @Override
   public Operation forward() {
     int few = Library.hasAvx512() ? FEW_CHANNELS : FEW_CHANNELS_WITH_AVX2;
     dnnl_primitive_desc desc = describe(window.channels() <= few, this::createForward);
-    Faults.avoidForward(window, desc);
     return new Staging(
         session,
         desc,
@@ -61,8 +61,8 @@ public final class Convolutions implements Directions {
                     session.engine,
                     dnnl_convolution_direct,
                     input,
-                    at.anyKernel(session.operandType),
-                    at.output(session.operandType),
+                    at.anyKernel(),
+                    output,
                     at.strides,
                     at.gaps,
                     at.before,
@@ -88,17 +88,16 @@ public final class Convolutions implements Directions {
                     out,
                     session.engine,
                     dnnl_convolution_direct,
-                    at.input(session.operandType),
-                    at.anyKernel(dnnl_f32),
+                    input,
+                    at.anyKernel(),
                     null,
-                    at.output(session.operandType),
+                    output,
                     at.strides,
                     at.gaps,
                     at.before,
                     at.after,
                     forward,
                     session.attributes));
-    Faults.avoidToKernel(window, desc);
     return new Staging(
         session,
         desc,
@@ -109,7 +108,7 @@ public final class Convolutions implements Directions {
 
   private dnnl_primitive_desc describe(
       boolean unrolled, ToIntFunction<dnnl_primitive_desc> create) {
-    if (unrolled && window.groups() == 1 && !session.isNarrow()) {
+    if (unrolled && window.groups() == 1) {
       dnnl_primitive_desc desc = session.describe(window, create);
       if (Offers.seek(Library.hasAvx512() ? "jit:avx512_core" : "jit:avx2", desc)) {
         return desc;
@@ -124,8 +123,8 @@ public final class Convolutions implements Directions {
         session.engine,
         dnnl_forward_training,
         dnnl_convolution_direct,
-        at.input(session.operandType),
-        at.anyKernel(session.operandType),
+        input,
+        at.anyKernel(),
         null,
         output,
         at.strides,

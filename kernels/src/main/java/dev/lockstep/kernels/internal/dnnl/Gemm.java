@@ -9,40 +9,33 @@ public final class Gemm {
   private final Floats c = new Floats();
   private long aStride;
   private long bStride;
-  private boolean transposed;
+  private byte aForm;
+  private byte bForm;
 
   /** Sets the left operand, or its transpose; strides count floats. */
   public Gemm left(long address, long stride, boolean transpose) {
     a.at(address);
     aStride = stride;
-    transposed = transpose;
+    aForm = form(transpose);
     return this;
   }
 
-  public Gemm right(long address, long stride) {
+  public Gemm right(long address, long stride, boolean transpose) {
     b.at(address);
     bStride = stride;
+    bForm = form(transpose);
     return this;
   }
 
   /** Writes the product {@code [m, k] × [k, n]}, or adds it to what is there. */
   public void into(long address, long stride, long m, long k, long n, boolean add) {
-    byte left = (byte) (transposed ? 'T' : 'N');
     Library.check(
         dnnl_sgemm(
-            left,
-            (byte) 'N',
-            m,
-            n,
-            k,
-            1,
-            a,
-            aStride,
-            b,
-            bStride,
-            add ? 1 : 0,
-            c.at(address),
-            stride),
+            aForm, bForm, m, n, k, 1, a, aStride, b, bStride, add ? 1 : 0, c.at(address), stride),
         "multiply matrices");
+  }
+
+  private static byte form(boolean transpose) {
+    return (byte) (transpose ? 'T' : 'N');
   }
 }

@@ -1,7 +1,5 @@
 package dev.lockstep.kernels.internal.dnnl;
 
-import static org.bytedeco.dnnl.global.dnnl.dnnl_f32;
-
 import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.Window.Axis;
 import java.util.function.ToLongFunction;
@@ -32,24 +30,24 @@ final class Geometry {
     after = each(Axis::paddingAfter);
   }
 
-  dnnl_memory_desc input(int type) {
-    return channelsLast(type, window.channels(), each(Axis::input));
+  dnnl_memory_desc input() {
+    return channelsLast(window.channels(), each(Axis::input));
   }
 
-  dnnl_memory_desc output(int type) {
-    return channelsLast(type, window.filters(), each(Axis::output));
+  dnnl_memory_desc output() {
+    return channelsLast(window.filters(), each(Axis::output));
   }
 
   /** The kernel as Keras stores it: {@code [window..., channels / groups, filters]}. */
   dnnl_memory_desc plainKernel() {
     long[] steps = steps(kernel, window.channels() / window.groups() * window.filters());
     long[] all = grouped(window.filters() / window.groups(), join(1, window.filters(), steps));
-    return session.strided(dnnl_f32, kernelSizes(), all);
+    return session.strided(kernelSizes(), all);
   }
 
   /** The kernel in whichever layout a primitive likes best. */
-  dnnl_memory_desc anyKernel(int type) {
-    return session.any(type, kernelSizes());
+  dnnl_memory_desc anyKernel() {
+    return session.any(kernelSizes());
   }
 
   private long[] kernelSizes() {
@@ -64,10 +62,9 @@ final class Geometry {
         : LongStream.concat(LongStream.of(first), LongStream.of(rest)).toArray();
   }
 
-  private dnnl_memory_desc channelsLast(int type, long channels, long[] sizes) {
+  private dnnl_memory_desc channelsLast(long channels, long[] sizes) {
     long[] steps = steps(sizes, channels);
-    return session.strided(
-        type, join(examples, channels, sizes), join(steps[0] * sizes[0], 1, steps));
+    return session.strided(join(examples, channels, sizes), join(steps[0] * sizes[0], 1, steps));
   }
 
   private long[] each(ToLongFunction<Axis> property) {

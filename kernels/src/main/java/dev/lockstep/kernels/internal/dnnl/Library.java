@@ -50,12 +50,6 @@ public final class Library {
     return has(dnnl.dnnl_cpu_isa_avx512_core);
   }
 
-  /** Whether the CPU multiplies bfloat16 itself. */
-  public static boolean hasBfloat16() {
-    load();
-    return has(dnnl.dnnl_cpu_isa_avx512_core_bf16);
-  }
-
   private static boolean has(int extensions) {
     return Platform.isIntel() && (dnnl.dnnl_get_effective_cpu_isa() & extensions) == extensions;
   }

@@ -2,7 +2,6 @@ package dev.lockstep.kernels.internal.dnnl;
 
 import static org.bytedeco.dnnl.global.dnnl.*;
 
-import dev.lockstep.kernels.internal.dnnl.Staging.Tensor;
 import org.bytedeco.dnnl.dnnl_memory_desc;
 import org.bytedeco.dnnl.dnnl_primitive_desc;
 
@@ -11,19 +10,12 @@ public final class Matrices {
   /** A block whose element (r, c) lies {@code r * rowStride + c * columnStride} floats in. */
   public record Block(long rows, long columns, long rowStride, long columnStride) {
     dnnl_memory_desc plain(Session session) {
-      return session.strided(dnnl_f32, new long[] {rows, columns}, rowStride, columnStride);
+      return session.strided(new long[] {rows, columns}, rowStride, columnStride);
     }
 
     /** A single row may have any stride, but sgemm refuses one shorter than the row. */
     long leadingStride() {
       return Math.max(rowStride, columns);
-    }
-
-    /** Floats are read where they lie; a narrower copy may as well get the best layout. */
-    dnnl_memory_desc operand(Session session) {
-      return session.isNarrow()
-          ? session.any(session.operandType, new long[] {rows, columns})
-          : plain(session);
     }
   }
 
@@ -48,9 +40,7 @@ public final class Matrices {
 
   /** Runs as {@code (a, b, result)}. */
   public static Operation product(Session session, Block a, Block b, Block result) {
-    return !session.isNarrow() && packingPays(a, b)
-        ? packed(a, b, result)
-        : inPlace(session, a, b, result);
+    return packingPays(a, b) ? packed(a, b, result) : inPlace(session, a, b, result);
   }
 
   private static boolean packingPays(Block a, Block b) {
@@ -78,7 +68,7 @@ public final class Matrices {
     long aStride = transposed ? a.columnStride : a.leadingStride();
     return (left, right, target) ->
         gemm.left(left, aStride, transposed)
-            .right(right, b.leadingStride())
+            .right(right, b.leadingStride(), false)
             .into(target, result.leadingStride(), a.rows, a.columns, b.columns, false);
   }
 
@@ -90,16 +80,11 @@ public final class Matrices {
                 dnnl_matmul_primitive_desc_create(
                     out,
                     session.engine,
-                    a.operand(session),
-                    b.operand(session),
+                    a.plain(session),
+                    b.plain(session),
                     null,
                     result.plain(session),
                     session.attributes));
-    return new Staging(
-        session,
-        desc,
-        new Tensor(DNNL_ARG_SRC, a.plain(session)),
-        new Tensor(DNNL_ARG_WEIGHTS, b.plain(session)),
-        new Tensor(DNNL_ARG_DST, result.plain(session)));
+    return new Primitive(session, desc, DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST);
   }
 }

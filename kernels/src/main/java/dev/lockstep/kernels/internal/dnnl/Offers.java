@@ -12,13 +12,6 @@ import org.bytedeco.javacpp.PointerPointer;
 final class Offers {
   private Offers() {}
 
-  /** Moves to the first kernel that is not of this family. */
-  static void passOver(String family, dnnl_primitive_desc desc) {
-    while (name(desc).startsWith(family)) {
-      check(dnnl_primitive_desc_next_impl(desc), "find a sound kernel");
-    }
-  }
-
   /** Moves to the kernel of this name, and says whether there is one. */
   static boolean seek(String name, dnnl_primitive_desc desc) {
     while (!name(desc).equals(name)) {

@@ -22,14 +22,10 @@ public final class Session implements AutoCloseable {
   final dnnl_stream stream = new dnnl_stream();
   final dnnl_primitive_attr attributes = new dnnl_primitive_attr();
 
-  /** What products and convolutions multiply; they always sum in floats. */
-  final int operandType;
-
   private final Map<String, Workspace> workspaces = new HashMap<>();
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
 
-  public Session(boolean bfloat16) {
-    operandType = bfloat16 ? dnnl_bf16 : dnnl_f32;
+  public Session() {
     own(dnnl_engine_create(engine, dnnl_cpu, 0), "start", () -> dnnl_engine_destroy(engine));
     own(
         dnnl_stream_create(stream, engine, dnnl_stream_in_order),
@@ -43,10 +39,6 @@ public final class Session implements AutoCloseable {
     check(
         dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user),
         "set the scratchpad");
-  }
-
-  public boolean isNarrow() {
-    return operandType != dnnl_f32;
   }
 
   /** Scratch memory that all operations share for one purpose. */
@@ -68,18 +60,18 @@ public final class Session implements AutoCloseable {
     cleanups.push(destroy);
   }
 
-  dnnl_memory_desc strided(int type, long[] sizes, long... strides) {
+  dnnl_memory_desc strided(long[] sizes, long... strides) {
     dnnl_memory_desc desc = new dnnl_memory_desc();
     return owned(
-        desc, dnnl_memory_desc_create_with_strides(desc, sizes.length, sizes, type, strides));
+        desc, dnnl_memory_desc_create_with_strides(desc, sizes.length, sizes, dnnl_f32, strides));
   }
 
   /** A tensor whose layout the primitive chooses. */
-  dnnl_memory_desc any(int type, long[] sizes) {
+  dnnl_memory_desc any(long[] sizes) {
     dnnl_memory_desc desc = new dnnl_memory_desc();
     return owned(
         desc,
-        dnnl_memory_desc_create_with_tag(desc, sizes.length, sizes, type, dnnl_format_tag_any));
+        dnnl_memory_desc_create_with_tag(desc, sizes.length, sizes, dnnl_f32, dnnl_format_tag_any));
   }
 
   private dnnl_memory_desc owned(dnnl_memory_desc desc, int status) {

@@ -1,11 +1,9 @@
 package dev.lockstep.kernels.internal.convolution;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.Window.Axis;
-import dev.lockstep.kernels.internal.dnnl.Convolutions;
 import dev.lockstep.kernels.internal.dnnl.Directions;
 import dev.lockstep.kernels.internal.dnnl.Floats;
 import dev.lockstep.kernels.internal.dnnl.Library;
@@ -32,38 +30,6 @@ class AlgorithmsTest {
   /** Eight points magnify the rounding of a kernel gradient's long sums, to about 2.5e-5. */
   private static final double WINOGRAD_ROUNDING = 4e-5;
 
-  @Property(seed = "1", tries = 400, shrinking = ShrinkingMode.OFF)
-  void oneDnnMatchesOnExtremeShapes(@ForAll long seed) {
-    Random random = new Random(seed);
-    List<Axis> axes = new ArrayList<>();
-    for (int rank = random.nextInt(1, 4); rank > 0; rank--) {
-      axes.add(axis(random, oneOf(random, 1, 1, 2, 3, 7), oneOf(random, 1, 2, 3, 5), 1));
-    }
-    Window window =
-        new Window(oneOf(random, 1, 1, 3, 17, 33), oneOf(random, 1, 2, 17, 33), 1, axes);
-    assertThat(error(Convolutions::new, false, window, 2)).as("%s", window).isLessThan(ROUNDING);
-  }
-
-  @Example
-  void oneChannelWithOneStridedOutput() {
-    Window window = Window.of(1, 16, new Axis(9, 7, 3, 1, 1, 0), new Axis(5, 1, 5, 2, 1, 0));
-    assertThat(error(Convolutions::new, false, window, 2)).isLessThan(ROUNDING);
-  }
-
-  @Example
-  void aStridedKernelOfOneCellOnFewChannels() {
-    Axis axis = new Axis(200, 100, 1, 2, 1, 0);
-    assertThat(error(Convolutions::new, false, Window.of(4, 8, axis, axis), 8))
-        .isLessThan(ROUNDING);
-  }
-
-  @Example
-  void aStridedKernelThatOverhangsBothEndsOfTheDepth() {
-    Axis plain = new Axis(3, 3, 2, 1, 1, 0);
-    Window window = Window.of(3, 5, new Axis(7, 4, 7, 2, 1, 3), plain, plain);
-    assertThat(error(Convolutions::new, false, window, 2)).isLessThan(ROUNDING);
-  }
-
   @Property(seed = "1", tries = 60, shrinking = ShrinkingMode.OFF)
   void winogradMatches(@ForAll long seed) {
     Random random = new Random(seed);
@@ -72,8 +38,7 @@ class AlgorithmsTest {
       axes.add(axis(random, random.nextInt(1, 4), random.nextInt(1, 3), 1));
     }
     Window window = new Window(random.nextInt(1, 20), random.nextInt(1, 20), 1, axes);
-    assertThat(error(Winograd::new, false, window, random.nextInt(1, 40)))
-        .isLessThan(WINOGRAD_ROUNDING);
+    assertThat(error(Winograd::new, window, random.nextInt(1, 40))).isLessThan(WINOGRAD_ROUNDING);
   }
 
   @Property(seed = "1", tries = 100, shrinking = ShrinkingMode.OFF)
@@ -87,7 +52,7 @@ class AlgorithmsTest {
     }
     axes.add(axis(random, random.nextInt(1, 6), 1, 1));
     Window window = new Window(random.nextInt(1, 6), random.nextInt(1, 6), 1, axes);
-    assertThat(error(Folded::new, false, window, random.nextInt(1, 4))).isLessThan(ROUNDING);
+    assertThat(error(Folded::new, window, random.nextInt(1, 4))).isLessThan(ROUNDING);
   }
 
   @Property(seed = "1", tries = 60, shrinking = ShrinkingMode.OFF)
@@ -100,7 +65,7 @@ class AlgorithmsTest {
     int patch = random.nextInt(2, 5);
     axes.add(axis(random, patch, patch, 1));
     Window window = new Window(oneOf(random, 1, 4, 20), oneOf(random, 1, 4, 40), 1, axes);
-    assertThat(error(Algorithms::choose, false, window, 2)).as("%s", window).isLessThan(ROUNDING);
+    assertThat(error(Algorithms::choose, window, 2)).as("%s", window).isLessThan(ROUNDING);
   }
 
   @Example
@@ -110,15 +75,6 @@ class AlgorithmsTest {
     assertThat(Winograd.pays(Window.of(32, 64, plain, plain), 64)).isTrue();
     assertThat(Winograd.pays(Window.of(1, 64, plain, plain), 64)).isFalse();
     assertThat(Winograd.pays(Window.of(32, 64, strided, strided), 64)).isFalse();
-  }
-
-  @Example
-  void bfloat16RoundsTheOperandsOnly() {
-    Library.load();
-    assumeTrue(Library.vectorFloats() == 16, "oneDNN needs AVX-512 to run or emulate bfloat16");
-    Axis axis = new Axis(9, 9, 3, 1, 1, 1);
-    assertThat(error(Algorithms::choose, true, Window.of(5, 18, axis, axis), 3))
-        .isBetween(1e-4, 3e-2);
   }
 
   /** A {@code valid} or a {@code same} axis. */
@@ -137,13 +93,14 @@ class AlgorithmsTest {
     return values[random.nextInt(values.length)];
   }
 
-  private static double error(Algorithm algorithm, boolean narrow, Window window, int examples) {
+  private static double error(Algorithm algorithm, Window window, int examples) {
     Library.load();
+    Library.stayOnThisThread();
     PlainSums plain = new PlainSums(window, examples);
     float[] x = gaussian(plain.inputs(), 1);
     float[] w = gaussian(plain.weights(), 2);
     float[] y = gaussian(plain.outputs(), 3);
-    try (Session session = new Session(narrow)) {
+    try (Session session = new Session()) {
       Directions fast = algorithm.of(session, window, examples);
       return Math.max(
           difference(session, fast.forward(), x, w, plain.forward(x, w)),

@@ -1,7 +1,6 @@
 package dev.lockstep.kernels.internal.dnnl;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.kernels.internal.dnnl.Matrices.Block;
 import java.util.Random;
@@ -13,12 +12,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Blocks lie in wider matrices, whose other cells must stay. Small integers sum exactly. */
 class MatricesTest {
   private final Random random = new Random(1);
-  private boolean narrow;
   private int gap = 3;
 
   @BeforeAll
   static void load() {
     Library.load();
+    Library.stayOnThisThread();
   }
 
   @ParameterizedTest
@@ -53,15 +52,6 @@ class MatricesTest {
     }
   }
 
-  /** Its eight bits hold these integers, and the sums are floats, so it is exact too. */
-  @Test
-  void productsInBfloat16() {
-    assumeTrue(Library.vectorFloats() == 16, "oneDNN needs AVX-512 to run or emulate bfloat16");
-    narrow = true;
-    productsOfPlainAndTransposedBlocks(20, 1100, 19);
-    productsOfPlainAndTransposedBlocks(260, 30, 270);
-  }
-
   @ParameterizedTest
   @CsvSource({"1, 1", "1, 9", "50, 1", "50, 4", "7, 37", "5000, 3"})
   void copiesIntoAndOutOfColumns(int rows, int columns) {
@@ -85,7 +75,7 @@ class MatricesTest {
         expected[at(c, row, column)] = sum;
       }
     }
-    try (Session session = new Session(narrow)) {
+    try (Session session = new Session()) {
       long result = session.constant(actual);
       Matrices.product(session, a, b, c)
           .run(session.constant(left), session.constant(right), result);
@@ -101,7 +91,7 @@ class MatricesTest {
     for (int row = 0; row < to.rows(); row++) {
       System.arraycopy(source, at(from, row, 0), expected, at(to, row, 0), (int) to.columns());
     }
-    try (Session session = new Session(false)) {
+    try (Session session = new Session()) {
       long target = session.constant(actual);
       Matrices.copy(session, from, to).run(session.constant(source), target, 0);
       new Floats().at(target).get(actual);

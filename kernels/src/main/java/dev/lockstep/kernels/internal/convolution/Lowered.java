@@ -1,0 +1,142 @@
+package dev.lockstep.kernels.internal.convolution;
+
+import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.Window.Axis;
+import dev.lockstep.kernels.internal.dnnl.Directions;
+import dev.lockstep.kernels.internal.dnnl.Floats;
+import dev.lockstep.kernels.internal.dnnl.Gemm;
+import dev.lockstep.kernels.internal.dnnl.Operation;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Any convolution as a sum of matrix products. Along one axis, the positions that a cell of the
+ * kernel reads are evenly spaced, so they are the rows of a matrix where they lie, and nothing is
+ * copied. The examples count as an axis, and the longest axis gives the rows.
+ */
+final class Lowered implements Directions {
+  /** Adds one product to the result, given where its three matrices start. */
+  private interface Term {
+    void add(long input, long kernel, long output, long rows);
+  }
+
+  /** An axis, and the floats from one of its cells to the next in each tensor. */
+  private record Level(Axis axis, long input, long kernel, long output) {}
+
+  private final List<Level> levels = new ArrayList<>();
+  private final int longest;
+  private final long groups;
+
+  /** In each group. */
+  private final long channels;
+
+  private final long filters;
+
+  /** The floats from one row of a matrix to the next. */
+  private final long inputStride;
+
+  private final long outputStride;
+  private final long inputLength;
+  private final long kernelLength;
+  private final long outputLength;
+  private final Gemm gemm = new Gemm();
+  private final Floats pointer = new Floats();
+
+  Lowered(Window window, long examples) {
+    groups = window.groups();
+    channels = window.channels() / groups;
+    filters = window.filters() / groups;
+    List<Axis> axes = new ArrayList<>(window.axes());
+    axes.add(0, new Axis(examples, examples, 1, 1, 1, 0));
+    long input = window.channels();
+    long kernel = channels * window.filters();
+    long output = window.filters();
+    for (int i = axes.size() - 1; i >= 0; i--) {
+      Axis axis = axes.get(i);
+      levels.add(0, new Level(axis, input, kernel, output));
+      input *= axis.input();
+      kernel *= axis.kernel();
+      output *= axis.output();
+    }
+    inputLength = input;
+    kernelLength = kernel;
+    outputLength = output;
+    Level rows = Collections.max(levels, Comparator.comparingLong(level -> level.axis.output()));
+    longest = levels.indexOf(rows);
+    inputStride = rows.input * rows.axis.stride();
+    outputStride = rows.output;
+  }
+
+  @Override
+  public Operation forward() {
+    Term term =
+        (x, w, y, rows) ->
+            gemm.left(x, inputStride, false)
+                .right(w, groups * filters, false)
+                .into(y, outputStride, rows, channels, filters, true);
+    return (input, kernel, output) -> {
+      pointer.clear(output, outputLength);
+      walk(term, 0, input, kernel, output, 0);
+    };
+  }
+
+  @Override
+  public Operation toInput() {
+    Term term =
+        (x, w, y, rows) ->
+            gemm.left(y, outputStride, false)
+                .right(w, groups * filters, true)
+                .into(x, inputStride, rows, filters, channels, true);
+    return (outputGradient, kernel, gradient) -> {
+      pointer.clear(gradient, inputLength);
+      walk(term, 0, gradient, kernel, outputGradient, 0);
+    };
+  }
+
+  @Override
+  public Operation toKernel() {
+    Term term =
+        (x, w, y, rows) ->
+            gemm.left(x, inputStride, true)
+                .right(y, outputStride, false)
+                .into(w, groups * filters, channels, rows, filters, true);
+    return (input, outputGradient, gradient) -> {
+      pointer.clear(gradient, kernelLength);
+      walk(term, 0, input, gradient, outputGradient, 0);
+    };
+  }
+
+  /** Adds every term from these addresses on, over the axes from {@code depth}. */
+  private void walk(Term term, int depth, long x, long w, long y, long rows) {
+    if (depth == levels.size()) {
+      for (long group = 0; group < groups; group++) {
+        term.add(at(x, group * channels), at(w, group * filters), at(y, group * filters), rows);
+      }
+      return;
+    }
+    Level level = levels.get(depth);
+    Axis axis = level.axis;
+    boolean givesRows = depth == longest;
+    for (long cell = 0; cell < axis.kernel(); cell++) {
+      // From first to end are the outputs for which this cell is not padding.
+      long shift = cell * axis.dilation() - axis.padding();
+      long first = Math.max(-Math.floorDiv(shift, axis.stride()), 0);
+      long end = Math.min(-Math.floorDiv(shift - axis.input(), axis.stride()), axis.output());
+      for (long to = first; to < end; to = givesRows ? end : to + 1) {
+        walk(
+            term,
+            depth + 1,
+            at(x, (to * axis.stride() + shift) * level.input),
+            at(w, cell * level.kernel),
+            at(y, to * level.output),
+            givesRows ? end - first : rows);
+      }
+    }
+  }
+
+  private static long at(long address, long floats) {
+    return address + floats * Float.BYTES;
+  }
+}

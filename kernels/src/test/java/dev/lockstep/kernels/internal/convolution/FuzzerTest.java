@@ -1,0 +1,61 @@
+package dev.lockstep.kernels.internal.convolution;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.kernels.Buffers;
+import dev.lockstep.kernels.Product;
+import dev.lockstep.kernels.internal.dnnl.Floats;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class FuzzerTest {
+  private static final Product ONE_VALUE = new Product(1, 1, 1);
+
+  @Test
+  void everyFamilyGivesThePlainSums() throws Exception {
+    Fuzzer fuzzer = new Fuzzer(Fuzzer.Child.class, Map.of()).run(1, 1500);
+    assertThat(fuzzer.faults).isEmpty();
+    for (Family family : Family.values()) {
+      assertThat(fuzzer.counts).containsKeys("FLOAT32 " + family, "MIXED_BFLOAT16 " + family);
+    }
+  }
+
+  @Test
+  void soDoTheKernelsForAvx2() throws Exception {
+    Map<String, String> avx2 = Map.of("ONEDNN_MAX_CPU_ISA", "AVX2");
+    assertThat(new Fuzzer(Fuzzer.Child.class, avx2).run(2, 700).faults).isEmpty();
+  }
+
+  @Test
+  void itSeesAWrongValue() {
+    assertThat(afterWriting(0).run()).get().asString().startsWith("the output has ");
+  }
+
+  @Test
+  void itSeesAStrayWrite() {
+    assertThat(afterWriting(-1).run()).contains("a stray write before the output");
+  }
+
+  @Test
+  void itNamesTheCaseThatCrashed() throws Exception {
+    assertThat(new Fuzzer(Crashing.class, Map.of()).run(1, 1).faults)
+        .singleElement()
+        .asString()
+        .contains("the process died", Cases.get(1, 0).toString());
+  }
+
+  /** A trial that ends by writing one float so far from its output's start. */
+  private static Trial afterWriting(long distance) {
+    Trial trial = new Trial(Cases.get(1, 0));
+    Buffer one = Buffers.at(trial.buffer("the input").offset(), false, 1);
+    Buffer target = Buffers.at(trial.buffer("the output").offset() + distance, false, 1);
+    return trial.add(device -> device.multiplyToKernel(ONE_VALUE, one, one, target));
+  }
+
+  static final class Crashing {
+    public static void main(String[] arguments) {
+      new Floats().clear(8, 1);
+    }
+  }
+}
