@@ -32,6 +32,11 @@ public class Selection implements Source {
   }
 
   @Override
+  public final void requireUnchanged() {
+    source.requireUnchanged();
+  }
+
+  @Override
   public final String place(long index) {
     return source.place(original.applyAsLong(index));
   }

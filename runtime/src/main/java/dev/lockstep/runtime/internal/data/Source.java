@@ -14,6 +14,13 @@ public interface Source {
    */
   void read(long index, float[][] into, int[] at);
 
+  /**
+   * Vouches for all that has been read so far.
+   *
+   * @throws BadDataException if a file behind this source has been written since it was opened
+   */
+  default void requireUnchanged() {}
+
   /** Where a user finds an example, such as {@code digits.csv, line 12}. */
   String place(long index);
 
