@@ -2,8 +2,10 @@ package dev.lockstep.processor.internal.layers;
 
 import dev.lockstep.Activation;
 import dev.lockstep.processor.internal.graph.Composites;
+import dev.lockstep.processor.internal.graph.Elementwise;
 import dev.lockstep.processor.internal.graph.Graph;
 import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
 import dev.lockstep.processor.internal.graph.Operator;
 import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.graph.Size;
@@ -16,6 +18,9 @@ import java.util.List;
 
 /** Standardizes each channel: over the global batch in training, else by its moving statistics. */
 final class BatchNorm implements Layer {
+  /** The run's {@code Values.LOADED}. Loaded statistics have no start to correct for. */
+  private static final Quantity LOADED = new Quantity.Symbol(Quantity.Type.BOOLEAN, "#loaded");
+
   private final Quantity momentum;
   private final Quantity epsilon;
 
@@ -59,12 +64,32 @@ final class BatchNorm implements Layer {
 
   private void follow(Lowering lowering, Node moving, Node ofBatch) {
     Graph graph = lowering.graph();
-    Node rest = graph.constant(Quantity.of(1.0).apply(Operator.MINUS, momentum));
+    Node kept = graph.constant(momentum);
+    Node taken = graph.constant(Quantity.of(1.0).apply(Operator.MINUS, momentum));
     Node next =
-        graph.add(graph.multiply(moving, graph.constant(momentum)), graph.multiply(ofBatch, rest));
+        graph.apply(
+            Elementwise.SELECT,
+            graph.constant(LOADED),
+            graph.add(graph.multiply(moving, kept), graph.multiply(ofBatch, taken)),
+            corrected(graph, moving, ofBatch, taken));
     lowering
         .parts()
         .updates
         .add(new Model.MovingUpdate(moving, lowering.unlessFrozen(() -> next, moving)));
+  }
+
+  /**
+   * The average of the batches alone, in which the starting value has no part. As in Adam, step t
+   * divides the batch's share by {@code 1 - momentum^t}.
+   */
+  private Node corrected(Graph graph, Node moving, Node ofBatch, Node taken) {
+    Node one = graph.constant(1);
+    Node t = graph.add(graph.stepValue(Op.StepValue.UPDATES), one);
+    Node seen = graph.subtract(one, graph.apply(Elementwise.POW, graph.constant(momentum), t));
+    // The bounds keep rounding from taking more than all, and a momentum of 1 from giving 0 / 0.
+    Node least = graph.apply(Elementwise.MAX, taken, graph.constant(Float.MIN_NORMAL));
+    Node share = graph.divide(taken, graph.apply(Elementwise.MAX, seen, least));
+    return graph.add(
+        graph.multiply(moving, graph.subtract(one, share)), graph.multiply(ofBatch, share));
   }
 }

@@ -21,13 +21,20 @@ public final class Hyperparameters implements Values {
   public static Hyperparameters defaults(List<Hyper> hypers) {
     Map<String, Hyper> declared = new LinkedHashMap<>();
     hypers.forEach(hyper -> declared.put(hyper.name(), hyper));
-    return new Hyperparameters(declared, Map.of());
+    return new Hyperparameters(declared, Map.of(LOADED, 0.0));
   }
 
   /** These values, changed as by {@code --set}. */
   public Hyperparameters with(Map<String, String> assignments) {
     Map<String, Double> changed = new HashMap<>(values);
     assignments.forEach((name, text) -> changed.put(name, named(name).parse(text)));
+    return new Hyperparameters(declared, changed);
+  }
+
+  /** These values, for a run that began with weights from a file, or with new ones. */
+  Hyperparameters loaded(boolean loaded) {
+    Map<String, Double> changed = new HashMap<>(values);
+    changed.put(LOADED, loaded ? 1.0 : 0.0);
     return new Hyperparameters(declared, changed);
   }
 
@@ -39,7 +46,8 @@ public final class Hyperparameters implements Values {
   /** A size that is not known yet is 0. */
   @Override
   public double get(String name) {
-    return values.getOrDefault(name, named(name).initial());
+    Double value = values.get(name);
+    return value != null ? value : named(name).initial();
   }
 
   /** The sizes that are known, as the readers of data take them. */

@@ -38,7 +38,8 @@ public record Setup(
     long seed,
     List<Recipe.Rule> rules) {
 
-  public static Setup of(Blueprint blueprint, Options options, Hyperparameters values) {
+  public static Setup of(Blueprint blueprint, Options options, Hyperparameters given) {
+    Hyperparameters values = given.loaded(options.init != null);
     Recipe recipe = recipe(blueprint, values);
     Placement placement = place(blueprint, options, recipe);
     int batch = batch(options, recipe, placement.replicas());
