@@ -18,6 +18,7 @@ import dev.lockstep.processor.internal.model.Model;
 import dev.lockstep.processor.internal.source.Javac;
 import dev.lockstep.processor.internal.source.Sources;
 import dev.lockstep.processor.internal.trainer.TrainerWriter;
+import dev.lockstep.processor.internal.transcript.Transcript;
 import java.util.Set;
 import javax.annotation.processing.AbstractProcessor;
 import javax.annotation.processing.ProcessingEnvironment;
@@ -91,14 +92,14 @@ public final class LockstepProcessor extends AbstractProcessor {
     ClassName name = ClassName.get(type);
     return new ModelAssembler(run)
         .assemble(name.packageName())
-        .map(model -> generate(model, name))
+        .map(model -> generate(model, run.transcript(), name))
         .orElseGet(() -> Generated.of(Skeletons.of(type, run)));
   }
 
-  private static Generated generate(Model model, ClassName name) {
+  private static Generated generate(Model model, Transcript transcript, ClassName name) {
     Template export = Exporter.of(model);
     return ReplicaCompiler.compile(model, export.quantities())
         .with(model.name() + "Replica.graph.json", export.toJson())
-        .with(TrainerWriter.write(model, name));
+        .with(TrainerWriter.write(model, transcript, name));
   }
 }

@@ -9,6 +9,7 @@ import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.setup.Blueprint;
 import dev.lockstep.runtime.internal.setup.Hyper;
 import dev.lockstep.runtime.internal.training.Hook;
+import dev.lockstep.runtime.spi.Computation;
 import dev.lockstep.runtime.spi.Port;
 import dev.lockstep.runtime.spi.Recipe;
 import java.io.IOException;
@@ -47,6 +48,7 @@ public final class Definition<M> {
   private final Step.Factory replica;
   private final Function<Values, List<Port>> ports;
   private final Function<Values, Recipe> recipe;
+  private final Function<Values, Computation> computation;
   private final List<Hyper> hypers = new ArrayList<>();
   private final Set<String> maximized = new HashSet<>();
   private final List<Hook> hooks = new ArrayList<>();
@@ -60,11 +62,13 @@ public final class Definition<M> {
       Class<M> model,
       Step.Factory replica,
       Function<Values, List<Port>> ports,
-      Function<Values, Recipe> recipe) {
+      Function<Values, Recipe> recipe,
+      Function<Values, Computation> computation) {
     this.model = model;
     this.replica = replica;
     this.ports = ports;
     this.recipe = recipe;
+    this.computation = computation;
   }
 
   /** Declares the hyperparameters, and the sizes that come from the data. */
@@ -97,7 +101,7 @@ public final class Definition<M> {
     return this;
   }
 
-  /** Sets the hash of what the model computes, by which a checkpoint knows it. */
+  /** Sets the hash of the model as it is written, by which a checkpoint knows it. */
   public Definition<M> fingerprint(String hash) {
     fingerprint = hash;
     return this;
@@ -128,7 +132,17 @@ public final class Definition<M> {
 
   Blueprint blueprint() {
     return new Blueprint(
-        model, replica, hypers, ports, recipe, maximized, precision, data, fingerprint, source);
+        model,
+        replica,
+        hypers,
+        ports,
+        recipe,
+        computation,
+        maximized,
+        precision,
+        data,
+        fingerprint,
+        source);
   }
 
   List<Hook> hooks() {

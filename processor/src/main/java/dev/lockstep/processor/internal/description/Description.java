@@ -37,8 +37,12 @@ public record Description(
   /** A {@code @Replica} method. */
   public record Method(String signature, List<String> parameters, Statement body) {}
 
-  /** A model's static method that the trainer calls, and the annotation that says when. */
-  public record Hook(String annotation, String method, int parameters) {}
+  /**
+   * A model's static method that the trainer calls, and the annotation that says when.
+   *
+   * @param code for a schedule, a text that changes when the method does
+   */
+  public record Hook(String annotation, String method, int parameters, String code) {}
 
   public String simpleName() {
     return name.substring(name.lastIndexOf('.') + 1);

@@ -20,8 +20,11 @@ import java.util.Optional;
 
 /** A description as JSON, the form in which a jar carries it. */
 public final class DescriptionFormat {
-  /** Rises with any change to this package's records, or to the attributes of an annotation. */
-  public static final int VERSION = 1;
+  /**
+   * Rises when the language gains a name, so that an older release refuses what it would misread.
+   * Every earlier version stays readable.
+   */
+  public static final int VERSION = 2;
 
   private static final Gson GSON =
       new GsonBuilder()

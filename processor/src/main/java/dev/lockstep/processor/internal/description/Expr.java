@@ -9,6 +9,22 @@ public sealed interface Expr {
   Expr TRUE = new Whole(Primitive.BOOLEAN, 1);
   Expr FALSE = new Whole(Primitive.BOOLEAN, 0);
 
+  /** A compile-time constant as javac gives it: a boxed primitive or a string. */
+  static Expr literal(Object value) {
+    if (value instanceof Boolean truth) {
+      return truth ? TRUE : FALSE;
+    } else if (value instanceof Character character) {
+      return new Whole(Primitive.INT, character);
+    } else if (value instanceof Double || value instanceof Float) {
+      return new Real(
+          value instanceof Float ? Primitive.FLOAT : Primitive.DOUBLE,
+          ((Number) value).doubleValue());
+    } else if (value instanceof Number whole) {
+      return new Whole(value instanceof Long ? Primitive.LONG : Primitive.INT, whole.longValue());
+    }
+    return new Text(value.toString());
+  }
+
   /** A constant of an integral type, or a boolean. */
   record Whole(Primitive type, long value) implements Expr {}
 

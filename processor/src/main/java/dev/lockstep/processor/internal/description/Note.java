@@ -1,6 +1,7 @@
 package dev.lockstep.processor.internal.description;
 
 import dev.lockstep.processor.internal.diagnostics.Place;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,6 +19,15 @@ public record Note(String name, Map<String, Attribute> attributes, Place place) 
 
   /** An attribute's expression, and whether the user wrote it or it is the default. */
   public record Attribute(Expr value, boolean written, Place place) {}
+
+  /** A jar lacks the attributes that its annotations have gained since it was built. */
+  public Note {
+    Map<String, Attribute> all = new LinkedHashMap<>(attributes);
+    for (Map.Entry<String, Expr> usual : Defaults.of(name).entrySet()) {
+      all.putIfAbsent(usual.getKey(), new Attribute(usual.getValue(), false, place));
+    }
+    attributes = all;
+  }
 
   public static Optional<Note> find(List<Note> notes, String name) {
     return notes.stream().filter(note -> note.name.equals(name)).findFirst();

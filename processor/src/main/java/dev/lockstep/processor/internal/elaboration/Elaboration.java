@@ -13,6 +13,8 @@ import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.lowering.Attributes;
 import dev.lockstep.processor.internal.lowering.Parts;
 import dev.lockstep.processor.internal.model.Model;
+import dev.lockstep.processor.internal.transcript.Argument;
+import dev.lockstep.processor.internal.transcript.Transcript;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -36,6 +38,7 @@ public final class Elaboration {
   final List<Model.Loss> losses = new ArrayList<>();
   final List<Model.Metric> metrics = new ArrayList<>();
   final List<Description> blocks = new ArrayList<>();
+  final Transcript transcript = new Transcript();
   final Instance root;
 
   private final Problems problems;
@@ -85,6 +88,10 @@ public final class Elaboration {
 
   public Parts parts() {
     return parts;
+  }
+
+  public Transcript transcript() {
+    return transcript;
   }
 
   public List<Model.Hyper> hypers() {
@@ -176,9 +183,13 @@ public final class Elaboration {
     T result = reader.apply(attributes);
     attributes.mistakes().forEach(mistake -> report(mistake.problem(note.place())));
     broken |= !attributes.isSound();
-    return new Reading<>(result, attributes.isSound());
+    return new Reading<>(result, attributes.isSound(), Argument.of(attributes));
   }
 
-  /** What was made from an annotation, and whether it was made from the user's own values. */
-  record Reading<T>(T value, boolean sound) {}
+  /**
+   * What was made from an annotation, and whether it was made from the user's own values.
+   *
+   * @param arguments those values, for the transcript
+   */
+  record Reading<T>(T value, boolean sound, List<Argument> arguments) {}
 }

@@ -16,6 +16,7 @@ import dev.lockstep.processor.internal.lowering.Lowering;
 import dev.lockstep.processor.internal.lowering.Range;
 import dev.lockstep.processor.internal.lowering.Signal;
 import dev.lockstep.processor.internal.model.Model;
+import dev.lockstep.processor.internal.transcript.Argument;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -94,8 +95,8 @@ final class FieldRunner {
     Evaluator evaluator = new Evaluator(run, instance, path, false);
     Value value = run.attempt(field.place(), path, above, () -> value(field, evaluator));
     if (value instanceof Value.Tensor tensor) {
-      value = new Value.Tensor(tensor.signal().named(path), tensor.lineage());
-      field.note("Loss").ifPresent(note -> addLoss(note, path, tensor.signal().node()));
+      value = new Value.Tensor(tensor.signal().named(path), tensor.lineage(), tensor.step());
+      field.note("Loss").ifPresent(note -> addLoss(note, path, tensor));
     } else if (value instanceof Value.Metric metric) {
       run.metrics.add(metric.metric().named(path));
     } else if (value instanceof Value.Unknown) {
@@ -203,7 +204,10 @@ final class FieldRunner {
           input,
           run.read(note, instance, path, attributes -> attributes.value("firstClass")).value());
     }
-    return new Value.Tensor(Signal.of(input, path), lineage);
+    return new Value.Tensor(
+        Signal.of(input, path),
+        lineage,
+        run.transcript.add(path, "@" + note.name(), shape.arguments()));
   }
 
   private Value layer(Field field, Note note, List<Value> operands) {
@@ -228,7 +232,8 @@ final class FieldRunner {
                   layer
                       .value()
                       .lower(input.signal(), new Lowering(run.parts, path, subject, learns)),
-                  lineage)
+                  lineage,
+                  LayerSteps.add(run, path, note, layer, input.step(), learns))
               : run.unknown(sources);
         });
   }
@@ -282,8 +287,11 @@ final class FieldRunner {
         .orElse(trainable);
   }
 
-  private void addLoss(Note note, String path, Node value) {
-    run.losses.add(new Model.Loss(path, value, lossWeight(note, path)));
+  private void addLoss(Note note, String path, Value.Tensor value) {
+    Quantity weight = lossWeight(note, path);
+    run.losses.add(new Model.Loss(path, value.signal().node(), weight));
+    run.transcript.addSetting(
+        "@Loss", List.of(new Argument.Result(value.step()), new Argument.Numbers(weight)));
   }
 
   private Quantity lossWeight(Note note, String path) {

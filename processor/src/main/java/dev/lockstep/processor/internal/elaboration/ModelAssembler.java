@@ -14,6 +14,9 @@ import dev.lockstep.processor.internal.lowering.Signal;
 import dev.lockstep.processor.internal.model.Model;
 import dev.lockstep.processor.internal.model.Optimizer;
 import dev.lockstep.processor.internal.model.Training;
+import dev.lockstep.processor.internal.transcript.Argument;
+import dev.lockstep.processor.internal.transcript.Prediction;
+import dev.lockstep.processor.internal.transcript.Transcript;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -45,6 +48,7 @@ public final class ModelAssembler {
     if (run.isBroken()) {
       return Optional.empty();
     }
+    completeTranscript();
     Parts parts = run.parts;
     List<Model.Field> fields = new ArrayList<>();
     List<Model.Port> ports = new ArrayList<>();
@@ -84,6 +88,29 @@ public final class ModelAssembler {
             run.metrics,
             optimizers.get(0),
             training));
+  }
+
+  private void completeTranscript() {
+    Transcript transcript = run.transcript;
+    run.root.outputs.forEach(
+        (path, output) -> {
+          if (output instanceof Value.Tensor tensor) {
+            transcript.add(path, Prediction.OUTPUT, List.of(new Argument.Result(tensor.step())));
+          }
+        });
+    for (Note note : model.notes()) {
+      if (note.isOptimizer()) {
+        transcript.addSetting(
+            "@" + note.name(), run.read(note, run.root, model.simpleName(), a -> a).arguments());
+      }
+    }
+    transcript.addSetting(
+        "@Fit", List.of(new Argument.Numbers("classWeights", run.parts.classWeights, "")));
+    for (Description.Hook hook : model.hooks()) {
+      if (!hook.code().isEmpty()) {
+        transcript.addSetting("@" + hook.annotation(), List.of(new Argument.Word("", hook.code())));
+      }
+    }
   }
 
   private static String kindOf(Field field) {

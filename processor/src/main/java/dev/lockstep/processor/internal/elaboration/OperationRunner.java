@@ -12,6 +12,7 @@ import dev.lockstep.processor.internal.operations.Arguments;
 import dev.lockstep.processor.internal.operations.Losses;
 import dev.lockstep.processor.internal.operations.Metrics;
 import dev.lockstep.processor.internal.operations.Operations;
+import dev.lockstep.processor.internal.transcript.Argument;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -39,12 +40,15 @@ record OperationRunner(Elaboration run, String path, Expr.Operation operation) {
   private Value lower(Lowering lowering, List<Value> values) {
     String name = operation.name();
     Arguments arguments = new Arguments(values.stream().map(this::unwrap).toList());
+    int step =
+        run.transcript.add(path, name, values.stream().map(OperationRunner::argument).toList());
     try {
       return Metrics.NAMES.contains(name)
           ? new Value.Metric(new Metrics(lowering, arguments).lower(name))
           : new Value.Tensor(
               new Operations(lowering, arguments).lower(name),
-              Operations.readsValues(name) ? Value.lineageOf(values) : Set.of());
+              Operations.readsValues(name) ? Value.lineageOf(values) : Set.of(),
+              step);
     } catch (Mistake mistake) {
       Problem problem = mistake.problem(operation.place());
       boolean ofLoss = Losses.NAMES.contains(name);
@@ -57,6 +61,12 @@ record OperationRunner(Elaboration run, String path, Expr.Operation operation) {
           problem);
       return run.unknown(values);
     }
+  }
+
+  private static Argument argument(Value value) {
+    return value instanceof Value.Tensor tensor
+        ? new Argument.Result(tensor.step())
+        : new Argument.Numbers(((Value.Scalar) value).quantity());
   }
 
   private Object unwrap(Value value) {

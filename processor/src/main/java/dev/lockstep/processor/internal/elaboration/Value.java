@@ -35,7 +35,8 @@ sealed interface Value {
     }
   }
 
-  record Tensor(Signal signal, Set<String> lineage) implements Value {}
+  /** {@code step} is the number of the transcript's step that gives it. */
+  record Tensor(Signal signal, Set<String> lineage, int step) implements Value {}
 
   record Metric(Model.Metric metric) implements Value {}
 

@@ -30,6 +30,10 @@ public final class Attributes {
     this.requirements = requirements;
   }
 
+  public Note note() {
+    return note;
+  }
+
   /** The annotation and what it is on, such as {@code @Dense hidden}. */
   public String subject() {
     return subject;

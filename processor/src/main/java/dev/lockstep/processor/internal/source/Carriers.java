@@ -10,7 +10,6 @@ import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.diagnostics.Mistake;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.Modifier;
@@ -82,7 +81,7 @@ public final class Carriers {
           for (int part = 0; constants.containsKey(PART + part); part++) {
             text.append(constants.get(PART + part));
           }
-          return Objects.equals(constants.get(FORMAT), DescriptionFormat.VERSION)
+          return isReadable(constants.get(FORMAT))
               ? DescriptionFormat.read(text.toString())
               : Optional.empty();
         });
@@ -93,10 +92,14 @@ public final class Carriers {
         .orElseThrow(
             () -> {
               Object format = constants(type).getOrDefault(FORMAT, DescriptionFormat.VERSION);
-              return format.equals(DescriptionFormat.VERSION)
+              return isReadable(format)
                   ? new Mistake(Message.JAR_WITHOUT_GRAPH, type)
                   : new Mistake(Message.JAR_FORMAT, type, format, DescriptionFormat.VERSION);
             });
+  }
+
+  private static boolean isReadable(@Nullable Object format) {
+    return format instanceof Integer version && version <= DescriptionFormat.VERSION;
   }
 
   private Map<String, Object> constants(Element type) {

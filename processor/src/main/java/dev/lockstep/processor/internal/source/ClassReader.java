@@ -43,7 +43,7 @@ final class ClassReader {
         scope ? fields(variables) : List.of(),
         constants,
         methods,
-        kind == Description.Kind.MODEL ? new HookReader(javac, type).read() : List.of(),
+        kind == Description.Kind.MODEL ? new HookReader(sources, type).read() : List.of(),
         javac.place(type),
         scope || kind == Description.Kind.PLAIN);
   }

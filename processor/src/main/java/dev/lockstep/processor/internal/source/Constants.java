@@ -121,7 +121,7 @@ public final class Constants {
     Site site = new Site(sources, field);
     Expr value =
         hyper.isPresent()
-            ? Typed.literal(Objects.requireNonNull(field.getConstantValue()))
+            ? Expr.literal(Objects.requireNonNull(field.getConstantValue()))
             : new ExpressionReader(site)
                 .read(Objects.requireNonNull(sources.javac.initializer(field)), field.asType())
                 .expr();

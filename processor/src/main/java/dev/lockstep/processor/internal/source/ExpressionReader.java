@@ -85,8 +85,7 @@ final class ExpressionReader {
     }
     TypeMirror boxed = site.javac.elements.getTypeElement(value.getClass().getName()).asType();
     return new Typed(
-        Typed.literal(value),
-        value instanceof String ? boxed : site.javac.types.unboxedType(boxed));
+        Expr.literal(value), value instanceof String ? boxed : site.javac.types.unboxedType(boxed));
   }
 
   private Typed array(NewArrayTree tree) {

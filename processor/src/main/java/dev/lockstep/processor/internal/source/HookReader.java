@@ -27,11 +27,13 @@ final class HookReader {
           "java.util.Enumeration",
           "java.util.Spliterator");
 
+  private final Sources sources;
   private final Javac javac;
   private final TypeElement model;
 
-  HookReader(Javac javac, TypeElement model) {
-    this.javac = javac;
+  HookReader(Sources sources, TypeElement model) {
+    this.sources = sources;
+    this.javac = sources.javac;
     this.model = model;
   }
 
@@ -49,7 +51,10 @@ final class HookReader {
         if (flaw.isEmpty()) {
           hooks.add(
               new Description.Hook(
-                  name, method.getSimpleName().toString(), method.getParameters().size()));
+                  name,
+                  method.getSimpleName().toString(),
+                  method.getParameters().size(),
+                  name.equals("Schedule") ? CodeText.of(sources, method) : ""));
         }
       }
     }

@@ -20,7 +20,6 @@ import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.ArrayType;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.util.ElementFilter;
-import org.jspecify.annotations.Nullable;
 
 /** Reads annotations from their trees, since javac's values have the hyperparameters folded in. */
 final class NoteReader {
@@ -43,15 +42,7 @@ final class NoteReader {
   List<Note> ofClass() {
     List<Note> notes = new ArrayList<>(all());
     if (!Vocabulary.has(site.member, "Block") && !Vocabulary.has(site.member, "Fit")) {
-      Place place = site.javac.place(site.member);
-      Map<String, Note.Attribute> defaults = new LinkedHashMap<>();
-      for (ExecutableElement attribute :
-          attributesOf(site.javac.elements.getTypeElement("dev.lockstep.Fit"))) {
-        defaults.put(
-            attribute.getSimpleName().toString(),
-            new Note.Attribute(folded(attribute.getDefaultValue()), false, place));
-      }
-      notes.add(new Note("Fit", defaults, place));
+      notes.add(new Note("Fit", Map.of(), site.javac.place(site.member)));
     }
     return notes;
   }
@@ -93,9 +84,7 @@ final class NoteReader {
     for (ExecutableElement attribute : attributesOf(annotation.getAnnotationType().asElement())) {
       String key = attribute.getSimpleName().toString();
       AnnotationValue value = annotation.getElementValues().get(attribute);
-      if (value == null) {
-        attributes.put(key, new Note.Attribute(folded(attribute.getDefaultValue()), false, place));
-      } else {
+      if (value != null) {
         ExpressionTree source = written(tree, key);
         attributes.put(
             key,
@@ -126,15 +115,13 @@ final class NoteReader {
         : value.toString().equals("<error>") || "<error>".equals(value.getValue());
   }
 
-  private static Expr folded(@Nullable AnnotationValue value) {
-    if (value == null) {
-      return new Expr.Rejected(List.of());
-    } else if (value.getValue() instanceof List<?> items) {
+  private static Expr folded(AnnotationValue value) {
+    if (value.getValue() instanceof List<?> items) {
       return new Expr.Array(items.stream().map(item -> folded((AnnotationValue) item)).toList());
     }
     return value.getValue() instanceof VariableElement constant
         ? new Expr.Text(constant.getSimpleName().toString())
-        : Typed.literal(value.getValue());
+        : Expr.literal(value.getValue());
   }
 
   private static ExpressionTree written(AnnotationTree tree, String attribute) {

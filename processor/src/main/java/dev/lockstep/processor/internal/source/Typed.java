@@ -18,21 +18,4 @@ record Typed(Expr expr, TypeMirror type) {
   static Primitive primitive(TypeMirror type) {
     return Primitive.valueOf(type.getKind().name());
   }
-
-  /** A compile-time constant as javac gives it: a boxed primitive or a string. */
-  static Expr literal(Object value) {
-    if (value instanceof Boolean truth) {
-      return truth ? Expr.TRUE : Expr.FALSE;
-    } else if (value instanceof Character character) {
-      return new Expr.Whole(Primitive.INT, character);
-    } else if (value instanceof Double || value instanceof Float) {
-      return new Expr.Real(
-          value instanceof Float ? Primitive.FLOAT : Primitive.DOUBLE,
-          ((Number) value).doubleValue());
-    } else if (value instanceof Number whole) {
-      return new Expr.Whole(
-          value instanceof Long ? Primitive.LONG : Primitive.INT, whole.longValue());
-    }
-    return new Expr.Text(value.toString());
-  }
 }

@@ -172,7 +172,7 @@ final class VariableReader {
         new Expr.Symbol(
             Vocabulary.owner(field).toString(), field.getSimpleName().toString(), site.place(tree));
     return new Typed(
-        site.sources.constants.isSymbolic(field) ? symbol : Typed.literal(value), field.asType());
+        site.sources.constants.isSymbolic(field) ? symbol : Expr.literal(value), field.asType());
   }
 
   private Typed ownField(ExpressionTree tree, VariableElement field) {

@@ -9,6 +9,7 @@ final class Api {
   static final ClassName METRIC_KEY = runtime("MetricKey");
   static final ClassName SETTINGS = runtime("Settings");
   static final ClassName TRAINER = runtime("Trainer");
+  static final ClassName COMPUTATION = ClassName.get("dev.lockstep.runtime.spi", "Computation");
   static final ClassName PORT = ClassName.get("dev.lockstep.runtime.spi", "Port");
   static final ClassName RECIPE = ClassName.get("dev.lockstep.runtime.spi", "Recipe");
   static final ClassName VALUES = ClassName.get("dev.lockstep.kernels", "Values");

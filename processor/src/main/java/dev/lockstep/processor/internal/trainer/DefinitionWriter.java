@@ -17,13 +17,14 @@ final class DefinitionWriter {
     this.outline = outline;
   }
 
-  static CodeBlock write(Model model, Outline outline, Keys keys) {
+  static CodeBlock write(Model model, String fingerprint, Outline outline, Keys keys) {
     DefinitionWriter writer = new DefinitionWriter(outline);
     writer.code.add(
-        "new $T<>($>$>\n$T.class,$W$T::new,$W$T::ports,$W$T::recipe)$<$<",
+        "new $T<>($>$>\n$T.class,$W$T::new,$W$T::ports,$W$T::recipe,$W$T::computation)$<$<",
         Api.DEFINITION,
         outline.modelClass(),
         outline.replica(),
+        outline.trainer(),
         outline.trainer(),
         outline.trainer());
     List<String> maximized =
@@ -31,7 +32,7 @@ final class DefinitionWriter {
             .filter(Model.Metric::higherIsBetter)
             .map(Model.Metric::name)
             .toList();
-    writer.code.add("\n.fingerprint($S)", Fingerprint.of(model));
+    writer.code.add("\n.fingerprint($S)", fingerprint);
     writer.addKeys("hypers", keys.ofHypers());
     writer.addKeys("maximize", keys.ofScores(maximized));
     writer.addTraining(model.training());

@@ -14,6 +14,8 @@ import com.palantir.javapoet.ParameterizedTypeName;
 import com.palantir.javapoet.TypeSpec;
 import dev.lockstep.processor.internal.graph.Quantity.Symbol;
 import dev.lockstep.processor.internal.model.Model;
+import dev.lockstep.processor.internal.transcript.Prediction;
+import dev.lockstep.processor.internal.transcript.Transcript;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,9 +33,10 @@ public final class TrainerWriter {
   }
 
   /** The trainer of a model that has passed its checks. */
-  public static JavaFile write(Model model, ClassName modelClass) {
+  public static JavaFile write(Model model, Transcript transcript, ClassName modelClass) {
     Expressions expressions = new Expressions();
     MethodSpec recipe = new RecipeWriter(expressions).write(model);
+    MethodSpec computation = ComputationWriter.write(new Prediction(transcript), expressions);
     Outline outline = outline(model, modelClass, DataSizes.usedBy(model, expressions.symbols()));
     Keys keys =
         new Keys(
@@ -42,9 +45,10 @@ public final class TrainerWriter {
     MethodSpec definition =
         writer
             .definition()
-            .addStatement("return $L", DefinitionWriter.write(model, outline, keys))
+            .addStatement(
+                "return $L", DefinitionWriter.write(model, transcript.fingerprint(), outline, keys))
             .build();
-    return writer.file(keys, List.of(definition, PortsWriter.write(model), recipe));
+    return writer.file(keys, List.of(definition, PortsWriter.write(model), recipe, computation));
   }
 
   /** The same members with nothing behind them, so that a broken model's users show no errors. */

@@ -5,6 +5,7 @@ import dev.lockstep.kernels.Step;
 import dev.lockstep.kernels.Values;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.bind.Origin;
+import dev.lockstep.runtime.spi.Computation;
 import dev.lockstep.runtime.spi.Port;
 import dev.lockstep.runtime.spi.Recipe;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param maximized the metrics of which more is better
  * @param data the default training data; empty if there is none
- * @param fingerprint changes when the layers, the losses or the optimizer do
+ * @param fingerprint changes when the layers, the losses, the optimizer or the schedule do
  * @param source the user's replacement for the built-in readers
  */
 public record Blueprint(
@@ -28,6 +29,7 @@ public record Blueprint(
     List<Hyper> hypers,
     Function<Values, List<Port>> ports,
     Function<Values, Recipe> recipes,
+    Function<Values, Computation> computations,
     Set<String> maximized,
     Precision precision,
     String data,
@@ -45,6 +47,10 @@ public record Blueprint(
 
   public Recipe recipe(Values values) {
     return compute(recipes, values);
+  }
+
+  public Computation computation(Values values) {
+    return compute(computations, values);
   }
 
   private static <T> T compute(Function<Values, T> generated, Values values) {

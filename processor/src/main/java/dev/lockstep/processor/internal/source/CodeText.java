@@ -1,0 +1,95 @@
+package dev.lockstep.processor.internal.source;
+
+import com.sun.source.tree.IdentifierTree;
+import com.sun.source.tree.LiteralTree;
+import com.sun.source.tree.MemberReferenceTree;
+import com.sun.source.tree.MemberSelectTree;
+import com.sun.source.tree.ModifiersTree;
+import com.sun.source.tree.PrimitiveTypeTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.tree.VariableTree;
+import com.sun.source.util.TreeScanner;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.VariableElement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ordinary Java as a text that changes when the code does, or a static method or field that it
+ * reaches. Layout, comments and the names of local variables leave it as it is.
+ */
+final class CodeText extends TreeScanner<@Nullable Void, @Nullable Void> {
+  private final Sources sources;
+  private final Names names;
+  private final StringJoiner text;
+  private final Set<Element> reached;
+  private final List<String> locals = new ArrayList<>();
+
+  private CodeText(Sources sources, Element member, StringJoiner text, Set<Element> reached) {
+    this.sources = sources;
+    this.names = new Site(sources, member).names;
+    this.text = text;
+    this.reached = reached;
+  }
+
+  static String of(Sources sources, Element method) {
+    StringJoiner text = new StringJoiner(" ");
+    new CodeText(sources, method, text, new HashSet<>()).follow(method);
+    return text.toString();
+  }
+
+  @Override
+  public @Nullable Void scan(@Nullable Tree tree, @Nullable Void unused) {
+    if (tree == null || tree instanceof ModifiersTree) {
+      return null;
+    }
+    text.add(tree.getKind() + "(");
+    if (tree instanceof LiteralTree literal) {
+      add(literal.getValue());
+    } else if (tree instanceof PrimitiveTypeTree primitive) {
+      add(primitive.getPrimitiveTypeKind());
+    } else if (tree instanceof VariableTree variable) {
+      locals.add(variable.getName().toString());
+    } else if (tree instanceof MemberReferenceTree reference) {
+      add(reference.getName());
+    } else if (tree instanceof MemberSelectTree select) {
+      name(tree, select.getIdentifier());
+    } else if (tree instanceof IdentifierTree identifier) {
+      name(tree, identifier.getName());
+    }
+    super.scan(tree, null);
+    text.add(")");
+    return null;
+  }
+
+  private void name(Tree tree, CharSequence name) {
+    int local = tree instanceof IdentifierTree ? locals.lastIndexOf(name.toString()) : -1;
+    if (local >= 0) {
+      add(local);
+      return;
+    }
+    add(name);
+    Optional<VariableElement> field = names.field(tree);
+    field
+        .map(VariableElement::getConstantValue)
+        .ifPresentOrElse(this::add, () -> field.ifPresent(this::follow));
+    names.methods(tree).forEach(this::follow);
+  }
+
+  private void follow(Element member) {
+    if (sources.javac.inSource(member) && reached.add(member)) {
+      new CodeText(sources, member, text, reached).scan(sources.javac.trees.getTree(member), null);
+    }
+  }
+
+  /** The decimal form of a fraction differs between JDKs. */
+  private void add(@Nullable Object value) {
+    text.add(
+        value instanceof Number number ? Double.toHexString(number.doubleValue()) : "" + value);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.lockstep.processor.internal.transcript;
+
+import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.transcript.Transcript.Step;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The steps of a transcript that decide what a model predicts, as the lines that the runtime's
+ * {@code Computation} reads. Whatever is not listed here as acting in training alone counts.
+ */
+public final class Prediction {
+  /** The operation that marks a result. */
+  public static final String OUTPUT = "@Output";
+
+  private static final String LABEL = "@Label";
+
+  private static final Set<String> PASS_THROUGH =
+      Set.of(
+          "@Dropout",
+          "@RandomFlip",
+          "@RandomRotation",
+          "@RandomTranslation",
+          "@RandomZoom",
+          "stopGradient");
+
+  private static final Set<String> TRAINING_ATTRIBUTES =
+      Set.of("init", "l1", "l2", "activityL1", "activityL2", "momentum", "trainable");
+
+  private final List<String> lines = new ArrayList<>();
+  private final List<Quantity> values = new ArrayList<>();
+
+  /** The line that gives each step's result, if a prediction has it. */
+  private final Map<Integer, Integer> lineOfStep = new HashMap<>();
+
+  public Prediction(Transcript transcript) {
+    List<Step> steps = transcript.steps();
+    for (int index = 0; index < steps.size(); index++) {
+      Step step = steps.get(index);
+      List<Integer> operands = operands(step);
+      if (step.operation().equals(LABEL)) {
+        // It says which class an output stands for.
+        add(step, step.arguments().stream().filter(a -> a.name().equals("firstClass")).toList());
+      } else if (step.field().isEmpty() || !lineOfStep.keySet().containsAll(operands)) {
+        continue;
+      } else if (PASS_THROUGH.contains(step.operation())) {
+        lineOfStep.put(index, lineOfStep.get(operands.get(0)));
+      } else {
+        lineOfStep.put(index, lines.size());
+        add(
+            step,
+            step.arguments().stream()
+                .filter(a -> !TRAINING_ATTRIBUTES.contains(a.name()))
+                .toList());
+      }
+    }
+  }
+
+  public List<String> lines() {
+    return lines;
+  }
+
+  /** What {@code {0}}, {@code {1}} and so on stand for. */
+  public List<Quantity> values() {
+    return values;
+  }
+
+  private static List<Integer> operands(Step step) {
+    return step.arguments().stream()
+        .filter(Argument.Result.class::isInstance)
+        .map(operand -> ((Argument.Result) operand).step())
+        .toList();
+  }
+
+  private void add(Step step, List<Argument> arguments) {
+    String call =
+        new Step(step.field(), step.operation(), arguments)
+            .spell(this::spell, result -> "#" + lineOfStep.get(result));
+    lines.add(step.field() + ": " + call);
+  }
+
+  private String spell(Argument.Numbers numbers) {
+    boolean mayBeDefault = numbers.values().size() == 1 && !numbers.usual().isEmpty();
+    return numbers.spell(
+        value -> {
+          if (!values.contains(value)) {
+            values.add(value);
+          }
+          return "{" + values.indexOf(value) + (mayBeDefault ? "|" + numbers.usual() : "") + "}";
+        });
+  }
+}

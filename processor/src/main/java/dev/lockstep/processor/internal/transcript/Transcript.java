@@ -1,0 +1,80 @@
+package dev.lockstep.processor.internal.transcript;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.processor.internal.graph.Quantity;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
+import java.util.zip.CRC32C;
+
+/**
+ * Every input, layer, operation and training annotation of a model, in the order in which it runs,
+ * with blocks and methods unrolled.
+ */
+public final class Transcript {
+  /**
+   * One use of a layer or an operation.
+   *
+   * @param field empty for a setting
+   * @param operation such as {@code @Dense} or {@code plus}
+   */
+  record Step(String field, String operation, List<Argument> arguments) {
+    /** The functions spell the numbers that a run decides, and the results of other steps. */
+    String spell(Function<Argument.Numbers, String> numbers, Function<Integer, String> results) {
+      return arguments.stream()
+          .map(
+              argument -> {
+                String name = argument.name().isEmpty() ? "" : argument.name() + "=";
+                if (argument instanceof Argument.Numbers given) {
+                  return name + numbers.apply(given);
+                }
+                return argument instanceof Argument.Word word
+                    ? name + word.text()
+                    : results.apply(((Argument.Result) argument).step());
+              })
+          .collect(joining(", ", operation + "(", ")"));
+    }
+  }
+
+  private final List<Step> steps = new ArrayList<>();
+
+  /** Adds a step, and gives its number. */
+  public int add(String field, String operation, List<? extends Argument> arguments) {
+    steps.add(new Step(field, operation, List.copyOf(arguments)));
+    return steps.size() - 1;
+  }
+
+  /** Adds something that gives no tensor, and acts in training alone. */
+  public void addSetting(String annotation, List<? extends Argument> arguments) {
+    add("", annotation, arguments);
+  }
+
+  List<Step> steps() {
+    return Collections.unmodifiableList(steps);
+  }
+
+  /** A hash of all the steps, so that a run is not resumed with an edited model. */
+  public String fingerprint() {
+    String text =
+        steps.stream()
+            .filter(step -> !step.operation().equals(Prediction.OUTPUT))
+            .map(
+                step ->
+                    step.spell(
+                        numbers -> numbers.spell(value -> value.toJava(Quantity.Symbol::name)),
+                        result -> "#" + result))
+            .collect(joining("\n"));
+    return hash(text.getBytes(UTF_8));
+  }
+
+  /** A word that stands for content which is too long to be an argument. */
+  public static String hash(byte[] content) {
+    CRC32C checksum = new CRC32C();
+    checksum.update(content);
+    return "0x" + HexFormat.of().toHexDigits((int) checksum.getValue());
+  }
+}
