@@ -50,6 +50,11 @@ public final class GeneratedTrainer {
     return compilation.call(name, "load", run);
   }
 
+  /** The generated class that holds the model's steps. */
+  public Class<?> replica() {
+    return compilation.load(name.replaceFirst("Trainer$", "Replica"));
+  }
+
   /** The key of a metric or hyperparameter, such as {@code ACCURACY}. */
   @SuppressWarnings("TypeParameterUnusedInFormals")
   public <T> T key(String constant) {

@@ -8,76 +8,203 @@ import dev.lockstep.tests.harness.Compilation;
 import dev.lockstep.tests.harness.Javac;
 import dev.lockstep.tests.harness.Outcome;
 import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
-/** Each sample's {@code bench} on one GPU, beside the same network in PyTorch. */
+/**
+ * Each sample's {@code bench} on one GPU, beside the same network in PyTorch. What there is no time
+ * left for is skipped. A rehearsal takes the same route, with tiny batches and PyTorch on the CPU.
+ */
 final class Benchmarks {
-  private static final String PYTHON =
-      Objects.requireNonNullElse(System.getenv("PYTHON"), "python3");
+  private static final String PYTHON = System.getenv().getOrDefault("PYTHON", "python3");
   private static final String RATE = "samples_per_second";
+  private static final String COMPILED = "torch-compile";
+  private static final int LARGER = 8;
 
-  private record Workload(String sample, String model, List<String> options) {}
+  /** What the slowest timing should need. */
+  private static final Duration TIMING = GpuCheck.CASE_LIMIT.dividedBy(3);
+
+  private static final Duration COMPILING = GpuCheck.CASE_LIMIT.minusSeconds(5);
+
+  private record Workload(String sample, String model, int batch, String... options) {}
+
+  private record Setting(Workload workload, int batch, boolean mixed) {
+    @Override
+    public String toString() {
+      return "%s x%s %s".formatted(workload.sample(), batch, mixed ? "bfloat16" : "float32");
+    }
+  }
 
   private static final List<Workload> WORKLOADS =
       List.of(
-          new Workload("topk-mlp", "TopkMlp", List.of("--set=FEATURES=1024", "--set=CLASSES=100")),
-          new Workload("residue-conv1d", "ResidueConv1d", List.of()),
-          new Workload("fashion-cnn", "FashionCnn", List.of()),
-          new Workload("unet3d", "Unet3d", List.of()));
+          new Workload("topk-mlp", "TopkMlp", 256, "--set=FEATURES=1024", "--set=CLASSES=100"),
+          new Workload("residue-conv1d", "ResidueConv1d", 100),
+          new Workload("fashion-cnn", "FashionCnn", 128),
+          new Workload("unet3d", "Unet3d", 6));
 
-  private final Compilation samples =
-      new Javac().against(Checkout.sampleResources()).run(Checkout.sources("samples")).orFail();
-  private final boolean emulated;
+  private final Gpus gpus;
+  private final Report report;
+  private final Instant deadline;
+  private final Map<Setting, Outcome> ours = new HashMap<>();
+  private Compilation samples;
 
-  /** A rehearsal takes the same route, with tiny batches and PyTorch on the CPU. */
-  Benchmarks(boolean emulated) {
-    this.emulated = emulated;
+  Benchmarks(Gpus gpus, Report report, Instant deadline) {
+    this.gpus = gpus;
+    this.report = report;
+    this.deadline = deadline;
   }
 
-  void run(Report report) {
-    boolean peer = hasPyTorch();
-    if (!peer) {
-      report.skip("PyTorch", PYTHON + " has none that sees a GPU; PYTHON names another");
+  void run() {
+    samples = report.prepare("javac on the samples", Benchmarks::compileSamples).orElse(null);
+    if (samples == null) {
+      return;
     }
-    for (Workload workload : WORKLOADS) {
-      report.check(workload.sample(), () -> measure(workload, peer));
+    List<Setting> usual = new ArrayList<>(settings(1, false));
+    if (gpus.haveBfloat16()) {
+      usual.addAll(settings(LARGER, true));
+    }
+    boolean hasPeer = report.prepare("PyTorch", this::findPyTorch).isPresent();
+    usual.forEach(setting -> timeEager(setting, hasPeer));
+    if (hasPeer) {
+      timeCompiled(gpus.areEmulated() ? usual.subList(0, 1) : usual);
+    }
+    settings(LARGER, false).forEach(setting -> timeEager(setting, hasPeer));
+  }
+
+  private static Compilation compileSamples() {
+    return new Javac()
+        .against(Checkout.sampleResources())
+        .run(Checkout.sources("samples"))
+        .orFail();
+  }
+
+  private List<Setting> settings(int factor, boolean mixed) {
+    return WORKLOADS.stream()
+        .map(each -> new Setting(each, gpus.areEmulated() ? 2 : factor * each.batch(), mixed))
+        .toList();
+  }
+
+  private void timeEager(Setting setting, boolean hasPeer) {
+    time(setting.toString(), () -> rate(setting) + (hasPeer ? beside("torch", setting) : ""));
+  }
+
+  private void timeCompiled(List<Setting> settings) {
+    report
+        .prepare("torch.compile", () -> compileAtOnce(settings))
+        .ifPresent(
+            outcomes ->
+                outcomes.forEach(
+                    (setting, outcome) ->
+                        time(
+                            setting + ", compiled",
+                            () -> {
+                              skipUnlessCompiled(outcome);
+                              return rate(setting) + beside(COMPILED, setting);
+                            })));
+  }
+
+  /** Fills PyTorch's cache on disk. One after another, they would take all of the stage's time. */
+  private Map<Setting, Outcome> compileAtOnce(List<Setting> settings) {
+    requireTime(COMPILING.plus(TIMING));
+    Map<Setting, Supplier<Outcome>> started = new LinkedHashMap<>();
+    for (Setting setting : settings) {
+      Command command = peer(COMPILED, setting).env("TORCHINDUCTOR_COMPILE_THREADS", 2);
+      Process process = command.start();
+      CompletableFuture.delayedExecutor(COMPILING.toSeconds(), TimeUnit.SECONDS)
+          .execute(
+              () -> {
+                process.descendants().forEach(ProcessHandle::destroyForcibly);
+                process.destroyForcibly();
+              });
+      started.put(setting, () -> command.await(process));
+    }
+    Map<Setting, Outcome> outcomes = new LinkedHashMap<>();
+    started.forEach((setting, outcome) -> outcomes.put(setting, outcome.get()));
+    return outcomes;
+  }
+
+  private static void skipUnlessCompiled(Outcome outcome) {
+    if (outcome.exitCode() != 0) {
+      throw new Report.Skip(
+          outcome
+              .err()
+              .lines()
+              .filter(line -> line.contains("Error"))
+              .reduce((earlier, later) -> later)
+              .orElse("PyTorch did not compile it within " + COMPILING.toSeconds() + " s"));
     }
   }
 
-  private String measure(Workload workload, boolean peer) {
-    Outcome ours =
-        samples
-            .trainer(workload.model())
-            .command(
-                List.of("bench", "--json", "--device=cuda", "--replicas=1", "--precision=float32"),
-                workload.options(),
-                emulated ? List.of("--batch=2", "--warm-up=0", "--seconds=0.01") : "--warm-up=8")
-            .run();
-    String finding = "%.0f samples/s".formatted(ours.number(RATE));
-    if (peer) {
-      Outcome theirs =
-          new Command(
-                  PYTHON,
-                  Checkout.path("bench/peers.py"),
-                  "torch",
-                  workload.sample(),
-                  emulated ? "cpu" : "cuda")
-              .run();
-      assertThat(ours.number("parameters")).as("parameters").isEqualTo(theirs.number("parameters"));
-      finding +=
-          "; PyTorch %.0f; ratio %.2f (the aim is 1.5)"
-              .formatted(theirs.number(RATE), ours.number(RATE) / theirs.number(RATE));
-    }
-    return emulated ? "ran; an emulation's speed means nothing" : finding;
+  private void time(String name, Supplier<String> timing) {
+    report.check(
+        name,
+        () -> {
+          requireTime(TIMING);
+          String finding = timing.get();
+          return gpus.areEmulated() ? "ran; an emulation's speed means nothing" : finding;
+        });
   }
 
-  private boolean hasPyTorch() {
-    String probe = "import torch" + (emulated ? "" : "; assert torch.cuda.is_available()");
+  private void requireTime(Duration needed) {
+    if (Instant.now().plus(needed).isAfter(deadline)) {
+      throw new Report.Skip("no time was left; run 'SLOWDOWN=2 check bench'");
+    }
+  }
+
+  private String rate(Setting setting) {
+    return "%.0f samples/s".formatted(ours(setting).number(RATE));
+  }
+
+  private Outcome ours(Setting setting) {
+    return ours.computeIfAbsent(
+        setting,
+        unused ->
+            samples
+                .trainer(setting.workload().model())
+                .command(
+                    List.of("bench", "--json", "--device=cuda", "--replicas=1"),
+                    List.of("--precision", setting.mixed() ? "mixed_bfloat16" : "float32"),
+                    List.of("--batch", setting.batch()),
+                    List.of(setting.workload().options()),
+                    gpus.areEmulated()
+                        ? List.of("--warm-up=0", "--seconds=0.01")
+                        : List.of("--warm-up=3", "--seconds=2"))
+                .run());
+  }
+
+  private String beside(String peer, Setting setting) {
+    Outcome own = ours(setting);
+    Outcome theirs = peer(peer, setting).run();
+    assertThat(own.number("parameters")).as("parameters").isEqualTo(theirs.number("parameters"));
+    return "; %s %.0f; ratio %.2f"
+        .formatted(peer, theirs.number(RATE), own.number(RATE) / theirs.number(RATE));
+  }
+
+  private Command peer(String peer, Setting setting) {
+    return new Command(
+        List.of(PYTHON, Checkout.path("bench/peers.py"), peer, setting.workload().sample()),
+        List.of(gpus.areEmulated() ? "cpu" : "cuda", "--batch=" + setting.batch()),
+        setting.mixed() ? List.of("--bfloat16") : List.of());
+  }
+
+  private String findPyTorch() {
+    String probe =
+        "import torch" + (gpus.areEmulated() ? "" : "; assert torch.cuda.is_available()");
     try {
-      return new Command(PYTHON, "-c", probe).run().exitCode() == 0;
+      if (new Command(PYTHON, "-c", probe).run().exitCode() == 0) {
+        return PYTHON;
+      }
     } catch (UncheckedIOException noPython) {
-      return false;
+      // Skipped below.
     }
+    throw new Report.Skip(PYTHON + " has none that sees a GPU; PYTHON names another");
   }
 }

@@ -1,106 +1,94 @@
 package dev.lockstep.tests.gpu.check;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.lockstep.tests.gpu.parity.Experiment;
-import dev.lockstep.tests.gpu.parity.MixedPrecision;
-import dev.lockstep.tests.gpu.parity.Operations;
-import dev.lockstep.tests.gpu.parity.SmallSamples;
-import dev.lockstep.tests.harness.Outcome;
+import dev.lockstep.tests.gpu.check.Journal.Status;
+import dev.lockstep.tests.harness.Jdk;
+import dev.lockstep.tests.harness.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
-/** One stage of the GPU check bundle, which {@code bench/gpu-bundle} builds. */
+/** The GPU check, which {@code bench/gpu-bundle} packs: runs stages, and ends with a summary. */
 public final class GpuCheck {
-  private final Gpus gpus = new Gpus();
-  private final Report report = new Report();
+  private static final int SLOWDOWN =
+      Integer.parseInt(System.getenv().getOrDefault("SLOWDOWN", "1"));
+  static final Duration CASE_LIMIT = Duration.ofSeconds(90L * SLOWDOWN);
+
+  /** Each stage also gets what those before it have left over. */
+  private static final Map<String, Integer> SECONDS =
+      Map.of("machine", 20, "doctor", 50, "parity", 190, "nccl", 90, "bench", 200, "compile", 190);
+
+  private static final List<String> USUAL = List.of("doctor", "parity", "nccl", "bench");
+
+  /** Keeps the summary short enough to be read from the end of a log. */
+  private static final int LISTED = 10;
+
+  private static final int WIDTH = 200;
+
+  private final List<String> summary = new ArrayList<>();
+  private Instant deadline = Instant.now();
 
   private GpuCheck() {}
 
-  public static void main(String[] args) {
-    GpuCheck check;
-    try {
-      check = new GpuCheck();
-    } catch (UnsatisfiedLinkError | IllegalStateException e) {
-      System.out.println("No GPU can be used: " + e.getMessage().lines().findFirst().orElse(""));
+  public static void main(String[] args) throws IOException, InterruptedException {
+    List<String> stages = args.length == 0 ? USUAL : List.of(args);
+    if (!SECONDS.keySet().containsAll(stages)) {
+      System.err.println("usage: check [doctor] [parity] [nccl] [bench] [compile]");
       System.exit(2);
-      return;
     }
-    switch (args[0]) {
-      case "machine" -> System.out.println(check.machine());
-      case "doctor" -> check.doctor();
-      case "parity" -> check.parity();
-      case "nccl" -> check.nccl();
-      case "bench" -> new Benchmarks(check.gpus.areEmulated()).run(check.report);
-      default -> throw new IllegalArgumentException("No such stage: " + args[0]);
+    GpuCheck check = new GpuCheck();
+    boolean hasGpu = check.run("machine");
+    boolean passed = hasGpu;
+    for (String stage : hasGpu ? stages : List.<String>of()) {
+      passed &= check.run(stage);
     }
-    System.exit(check.report.exitCode());
+    System.out.println("\n== Summary of Lockstep " + System.getProperty("lockstep.revision"));
+    check.summary.forEach(System.out::println);
+    System.out.println(passed ? "PASSED" : "FAILED");
+    System.exit(passed ? 0 : hasGpu ? 1 : 2);
   }
 
-  private String machine() {
-    return gpus.areEmulated()
-        ? gpus.count() + " emulated devices: a rehearsal, and no GPU result"
-        : String.join(", ", gpus.names());
+  private boolean run(String stage) throws IOException, InterruptedException {
+    System.out.println("\n== " + stage);
+    Instant start = Instant.now();
+    deadline = deadline.plusSeconds((long) SECONDS.get(stage) * SLOWDOWN);
+    Journal journal = new Journal(Files.createFile(Scratch.folder().resolve(stage)));
+    List<String> command =
+        List.of(
+            Jdk.current().home().resolve("bin/java").toString(),
+            "--enable-native-access=ALL-UNNAMED",
+            "-XX:-CreateCoredumpOnCrash",
+            "-cp",
+            System.getProperty("java.class.path"),
+            Stages.class.getName(),
+            stage,
+            journal.file().toString(),
+            deadline.toString());
+    new Supervisor(command, journal, CASE_LIMIT, deadline).run();
+    summarize(stage, journal, Duration.between(start, Instant.now()));
+    return journal.with(Status.FAILED).isEmpty();
   }
 
-  private void doctor() {
-    Outcome doctor = Operations.named("Smooth").trainer().run("doctor", "--device=cuda");
-    System.out.print(doctor.out() + doctor.err());
-    report.check(
-        "doctor",
-        () -> {
-          assertThat(doctor.exitCode()).as("its exit code").isZero();
-          return "";
-        });
-  }
-
-  /** The widest checks come first, in case time runs out. */
-  private void parity() {
-    gpus.keepContexts(1);
-    compare(SmallSamples.all(), 1);
-    compare(Operations.large(), 1);
-    mixedPrecision(1);
-    compare(Operations.tiny(), 1);
-  }
-
-  /** Few cases: each trainer sets NCCL up anew, which takes seconds on a large server. */
-  private void nccl() {
-    if (gpus.count() == 1) {
-      report.skip("training over NCCL", "one GPU; doctor has checked an all-reduce of one rank");
-      return;
+  private void summarize(String stage, Journal journal, Duration time) {
+    var passed = journal.with(Status.OK);
+    var skipped = journal.with(Status.SKIPPED);
+    var failed = journal.with(Status.FAILED);
+    summary.add(
+        "%s: %s passed, %s failed and %s skipped, in %s s"
+            .formatted(stage, passed.size(), failed.size(), skipped.size(), time.toSeconds()));
+    if (stage.equals("machine") || stage.equals("bench")) {
+      list(passed.stream().filter(entry -> !entry.detail().isEmpty()).toList(), passed.size());
     }
-    gpus.keepContexts(gpus.count());
-    compare(List.of(Operations.named("Smooth"), Operations.named("TallBatch")), gpus.count());
-    overflow(gpus.count());
+    list(skipped, LISTED);
+    list(failed, LISTED);
   }
 
-  private void compare(List<Experiment> experiments, int devices) {
-    for (Experiment experiment : experiments) {
-      report.check(experiment + " on " + devices, () -> distance(experiment.checkOn(devices)));
-    }
-  }
-
-  private void mixedPrecision(int devices) {
-    for (MixedPrecision precision : MixedPrecision.values()) {
-      String name = precision + " on " + devices;
-      if (precision == MixedPrecision.MIXED_BFLOAT16 && gpus.capability() < 80) {
-        report.skip(name, "needs compute capability 8.0");
-      } else {
-        report.check(name, () -> distance(precision.check(Operations.named("Smooth"), devices)));
-      }
-    }
-    overflow(devices);
-  }
-
-  private void overflow(int devices) {
-    report.check(
-        "a forced overflow on " + devices,
-        () -> {
-          MixedPrecision.checkOverflow(devices);
-          return "skipped, then learned";
-        });
-  }
-
-  private static String distance(double distance) {
-    return "%.1e from the CPU".formatted(distance);
+  private void list(List<Journal.Entry> entries, int limit) {
+    entries.stream()
+        .limit(limit)
+        .forEach(entry -> summary.add(("  %." + WIDTH + "s").formatted(entry)));
   }
 }

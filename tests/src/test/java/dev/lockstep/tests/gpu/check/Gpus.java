@@ -1,60 +1,65 @@
 package dev.lockstep.tests.gpu.check;
 
-import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
+import dev.lockstep.kernels.internal.cuda.driver.Status;
+import dev.lockstep.kernels.internal.cuda.machine.Card;
+import dev.lockstep.kernels.internal.cuda.machine.Installation;
+import dev.lockstep.kernels.internal.cuda.machine.Survey;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
-/** The machine's GPUs, as the driver itself names them. */
+/** The GPUs that Lockstep would train on. */
 final class Gpus {
+  private final Survey survey = Survey.of(new Installation());
   private final NativeLibrary driver = NativeLibrary.getInstance("libcuda.so.1");
-  private final int count;
-
-  Gpus() {
-    int[] found = new int[1];
-    call("cuInit", 0);
-    call("cuDeviceGetCount", (Object) found);
-    count = found[0];
-  }
+  private final List<Long> contexts = new ArrayList<>();
 
   int count() {
-    return count;
-  }
-
-  List<String> names() {
-    return IntStream.range(0, count).mapToObj(this::name).toList();
+    return survey.usable().size();
   }
 
   boolean areEmulated() {
-    return name(0).contains("emulated");
+    return survey.usable().get(0).name().contains("emulated");
   }
 
   /** Of the first GPU, times ten. */
   int capability() {
-    int[] major = new int[1];
-    int[] minor = new int[1];
-    call("cuDeviceGetAttribute", major, 75, 0);
-    call("cuDeviceGetAttribute", minor, 76, 0);
-    return 10 * major[0] + minor[0];
+    return survey.usable().get(0).capability();
+  }
+
+  boolean haveBfloat16() {
+    return capability() >= 80;
+  }
+
+  Optional<String> whyNoLink() {
+    return count() == 1 ? Optional.of("there is one GPU") : survey.whyNoLink();
   }
 
   /** Saves each trainer the second or so that a new context and its libraries take to start. */
   void keepContexts(int devices) {
-    for (int device = 0; device < devices; device++) {
-      call("cuDevicePrimaryCtxRetain", new long[1], device);
+    for (Card card : survey.usable().subList(0, devices)) {
+      long[] context = new long[1];
+      Status.check(call("cuDevicePrimaryCtxRetain", context, card.ordinal()), "open " + card);
+      contexts.add(context[0]);
     }
   }
 
-  private String name(int device) {
-    byte[] name = new byte[256];
-    call("cuDeviceGetName", name, name.length, device);
-    return Native.toString(name);
+  /** False once a kernel has faulted, after which every call in this process fails. */
+  boolean areWell() {
+    return contexts.stream()
+        .allMatch(each -> call("cuCtxSetCurrent", each) == 0 && call("cuCtxSynchronize") == 0);
   }
 
-  private void call(String function, Object... arguments) {
-    int status = driver.getFunction(function).invokeInt(arguments);
-    if (status != 0) {
-      throw new IllegalStateException(function + " failed with CUDA error " + status);
-    }
+  private int call(String function, Object... arguments) {
+    return driver.getFunction(function).invokeInt(arguments);
+  }
+
+  @Override
+  public String toString() {
+    return areEmulated()
+        ? count() + " emulated devices: a rehearsal, and no GPU result"
+        : survey.usable().stream().map(Card::name).collect(Collectors.joining(", "));
   }
 }

@@ -4,6 +4,7 @@ import static dev.lockstep.tests.harness.Closeness.assertClose;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.tests.harness.Floats;
+import dev.lockstep.tests.harness.GeneratedTrainer;
 import dev.lockstep.tests.harness.History;
 import dev.lockstep.tests.harness.Safetensors;
 import dev.lockstep.tests.harness.Scratch;
@@ -49,6 +50,11 @@ public enum MixedPrecision {
     assertClose(Safetensors.read(run), answer, 0.01);
   }
 
+  /** The model of {@link #checkOverflow}. */
+  public static GeneratedTrainer overflowing() {
+    return Operations.largeModels().trainer("Overflowing");
+  }
+
   /** Row i has feature i alone, so each weight learns from one device. An epoch is one step. */
   private static Path trainPastAnOutlier(Map<String, Floats> initial, int steps, int devices) {
     Floats identity = Floats.of(i -> i % (ROWS + 1) == 0 ? 1 : 0, ROWS, ROWS);
@@ -56,8 +62,7 @@ public enum MixedPrecision {
         Operations.npz(Map.of("x", identity, "y", Floats.of(MixedPrecision::target, ROWS, 1)));
     Path folder = Scratch.folder();
     Path run = folder.resolve("run");
-    Operations.largeModels()
-        .trainer("Overflowing")
+    overflowing()
         .run(
             "train",
             List.of("--data", data, "--out", run, "--epochs", steps, "--batch", ROWS),
