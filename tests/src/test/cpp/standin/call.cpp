@@ -46,6 +46,7 @@ int call(const char* name, Status otherwise, Body body) {
   try {
     int device = currentContext ? currentContext->device : -1;
     if (strikes(std::string("fail:") + name, device)) throw otherwise;
+    while (strikes(std::string("hang:") + name, device)) awaitOtherThreads();
     if (!strikes(std::string("skip:") + name, device)) body();
   } catch (Status status) {
     code = status.library == otherwise.library ? status.code : otherwise.code;
@@ -63,6 +64,14 @@ void awaitOtherThreads() {
   until.tv_sec += until.tv_nsec / 1'000'000'000;
   until.tv_nsec %= 1'000'000'000;
   pthread_cond_timedwait(&called, &lock, &until);
+}
+
+void withoutLock(Body body) {
+  struct Unlocked {
+    Unlocked() { pthread_mutex_unlock(&lock); }
+    ~Unlocked() { pthread_mutex_lock(&lock); }
+  } unlocked;
+  body();
 }
 
 void report(const char* format, ...) {

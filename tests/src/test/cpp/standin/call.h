@@ -64,6 +64,9 @@ inline int driver(const char* name, Body body) { return call(name, UNKNOWN, body
 // Releases the lock until another thread has made a call.
 void awaitOtherThreads();
 
+// Lets other threads make calls while `body`, which touches nothing shared, runs.
+void withoutLock(Body body);
+
 // The entry point or the stream work that this thread is in, which breaches are logged under.
 extern thread_local const char* activity;
 

@@ -52,6 +52,9 @@ struct Problem {
   bool supports(const Algorithm& algorithm) const {
     const Array& x = convolution.x;
     bool channelsLast3d = x.sizes.size() == 5 && x.sizes[1] > 1 && x.strides[1] == 1;
+    auto& dilations = convolution.window.dilations;
+    bool dilated3d = x.sizes.size() == 5 && dilations != std::vector<long>{1, 1, 1};
+    if (dilated3d && convolution.direction == BACKWARD_DATA && algorithm.deterministic) return false;
     return algorithm.supported && (x.type != Number::BFLOAT || capability() >= 80) &&
            (!channelsLast3d || setting("channelsLast3d", 1));
   }
@@ -96,6 +99,7 @@ struct Problem {
               "the result overlaps an operand");
     }
     Algorithm chosen = algorithm(number);
+    if (setting("refusedAlgorithms", 0) >> number & 1) throw CUDNN_NOT_SUPPORTED;
     require(bytes >= chosen.workspace, CUDNN_BAD_PARAM,
             "algorithm %d needs a workspace of %zu bytes, not %zu", number, chosen.workspace,
             bytes);

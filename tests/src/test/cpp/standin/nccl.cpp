@@ -1,5 +1,7 @@
 #include "nccl.h"
 
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -12,15 +14,27 @@
 namespace {
 
 constexpr Status NCCL_CUDA_ERROR{Library::Nccl, 1};
+constexpr Status NCCL_SYSTEM_ERROR{Library::Nccl, 2};
 constexpr Status NCCL_INVALID_ARGUMENT{Library::Nccl, 4};
 constexpr Status NCCL_INVALID_USAGE{Library::Nccl, 5};
 constexpr Status NCCL_REMOTE_ERROR{Library::Nccl, 6};
+constexpr Status NCCL_IN_PROGRESS{Library::Nccl, 7};
+
+// Beyond this many bytes, an all-reduce takes another algorithm.
+constexpr size_t LONG_MESSAGE = 1 << 20;
 
 enum { INT32 = 2, INT64 = 4, FLOAT32 = 7, FLOAT64 = 8 };
 enum { SUM = 0, MAX = 2, MIN = 3 };
 
 struct UniqueId {
   char bytes[128];
+};
+
+// The start of ncclConfig_t, with the values of its initializer.
+struct Config {
+  size_t size;
+  unsigned magic = 0, version;
+  int blocking = INT32_MIN, clusterSize = INT32_MIN, minBlocks = INT32_MIN, maxBlocks = INT32_MIN;
 };
 
 // One all-reduce. On each rank's stream it is two tasks: one gives, the next takes the result.
@@ -30,6 +44,7 @@ struct AllReduce {
   int type, operation;
   std::vector<TaskPtr> givers;
   std::vector<std::string> given;
+  size_t rotation = 0;  // of the order in which the ranks are summed
 };
 
 struct Communicator;
@@ -50,6 +65,8 @@ struct Communicator : Object {
   long issued = 0;
   TaskPtr last;
   bool aborted = false;
+  bool blocking = true;
+  std::function<bool()> pending;  // goes on with the last call, and tells whether it has ended
   void release() override {
     aborted = true;
     world->broken = true;
@@ -63,6 +80,53 @@ Communicator& findCommunicator(Handle handle) {
   return find<Communicator>(handle, NCCL_INVALID_ARGUMENT);
 }
 
+Communicator& findReady(Handle handle) {
+  Communicator& self = findHere<Communicator>(handle, NCCL_INVALID_ARGUMENT);
+  require(!self.pending, NCCL_INVALID_ARGUMENT, "the communicator's last call is still in progress");
+  return self;
+}
+
+// Ends a call. A non-blocking communicator leaves `rest` until it is asked for its state.
+void finishWith(Communicator& self, std::function<bool()> rest) {
+  if (!self.blocking) {
+    self.pending = rest;
+    throw NCCL_IN_PROGRESS;
+  }
+  for (; !rest(); awaitOtherThreads()) {
+    if (self.world->error) throw Status{Library::Nccl, self.world->error};
+  }
+}
+
+bool isTurnedOff(const char* variable) {
+  return getenv(variable) && getenv(variable) == std::string("0");
+}
+
+// The ranks meet through a socket, and a network plugin may bring UCX along.
+void startNetwork() {
+  const char* taken = getenv("UCX_ERROR_SIGNALS");
+  require(taken && !*taken, NCCL_SYSTEM_ERROR, "a plugin's UCX would take over the JVM's SIGSEGV");
+  ifaddrs* interfaces = nullptr;
+  bool live = false;
+  getifaddrs(&interfaces);
+  for (ifaddrs* each = interfaces; each; each = each->ifa_next) {
+    int family = each->ifa_addr ? each->ifa_addr->sa_family : 0;
+    live |= (family == AF_INET || family == AF_INET6) && each->ifa_flags & IFF_RUNNING;
+  }
+  freeifaddrs(interfaces);
+  if (!live) throw NCCL_SYSTEM_ERROR;
+}
+
+bool isBlocking(const Config* given) {
+  if (!given) return true;
+  Config config;
+  memcpy((void*)&config, given, std::min(given->size, sizeof config));
+  require(config.magic == 0xcafebeef, NCCL_INVALID_ARGUMENT, "the config is not initialized");
+  for (int blocks : {config.minBlocks, config.maxBlocks}) {
+    require(blocks == INT32_MIN || blocks > 0, NCCL_INVALID_ARGUMENT, "%d blocks", blocks);
+  }
+  return config.version < 21400 || config.blocking;
+}
+
 size_t widthOf(int type) {
   require(type == INT32 || type == INT64 || type == FLOAT32 || type == FLOAT64,
           NCCL_INVALID_ARGUMENT, "the stand-in lacks data type %d", type);
@@ -72,9 +136,10 @@ size_t widthOf(int type) {
 // Takes the ranks in reverse, since NCCL promises no order but the same one on every rank.
 template <class T>
 void reduce(const AllReduce& all, void* into) {
-  T* result = (T*)memcpy(into, all.given.back().data(), all.count * sizeof(T));
+  auto given = [&](int rank) { return all.given[(rank + all.rotation) % all.given.size()].data(); };
+  T* result = (T*)memcpy(into, given(all.given.size() - 1), all.count * sizeof(T));
   for (int rank = all.given.size() - 2; rank >= 0; rank--) {
-    const T* values = (const T*)all.given[rank].data();
+    const T* values = (const T*)given(rank);
     for (size_t i = 0; i < all.count; i++) {
       T a = result[i], b = values[i];
       result[i] = all.operation == SUM   ? a + b
@@ -159,6 +224,8 @@ std::shared_ptr<AllReduce> join(Communicator& self, size_t count, int type, int 
   if (!slot) {
     slot.reset(new AllReduce{self.issued, count, type, operation, std::vector<TaskPtr>(size),
                              std::vector<std::string>(size)});
+    static size_t switchSums;
+    if (capability() >= 90 && !isTurnedOff("NCCL_NVLS_ENABLE")) slot->rotation = ++switchSums / 3;
   }
   auto all = slot;
   if (all->count != count || all->type != type || all->operation != operation) {
@@ -209,6 +276,7 @@ API const char* ncclGetErrorString(int code) {
   switch (code) {
     case 0: return "no error";
     case NCCL_CUDA_ERROR.code: return "unhandled cuda error";
+    case NCCL_SYSTEM_ERROR.code: return "unhandled system error";
     case NCCL_INVALID_ARGUMENT.code: return "invalid argument";
     case NCCL_INVALID_USAGE.code: return "invalid usage";
     case NCCL_REMOTE_ERROR.code: return "remote process exited or there was a network error";
@@ -225,6 +293,7 @@ API int ncclGetVersion(int* version) {
 // The id has zeros inside it and a mark at its end, so one that is copied as text is refused.
 API int ncclGetUniqueId(UniqueId* id) {
   return nccl(__func__, [&] {
+    startNetwork();
     *id = {};
     size_t number = size_t(getpid()) << 32 | worlds.size();
     memcpy(id->bytes + 1, &number, sizeof number);
@@ -233,8 +302,10 @@ API int ncclGetUniqueId(UniqueId* id) {
   });
 }
 
-API int ncclCommInitRank(Handle* handle, int size, UniqueId id, int rank) {
+API int ncclCommInitRankConfig(Handle* handle, int size, UniqueId id, int rank, Config* config) {
   return nccl(__func__, [&] {
+    bool blocking = isBlocking(config);
+    startNetwork();
     requireLargeStack();
     requireIdleEnough();
     size_t number;
@@ -256,14 +327,20 @@ API int ncclCommInitRank(Handle* handle, int size, UniqueId id, int rank) {
     self->world = &world;
     self->rank = rank;
     self->context = &current();
+    self->blocking = blocking;
     world.joined += !strikes("hang-at-start", current().device);
     world.mailbox.post("device-of-" + std::to_string(rank), std::to_string(current().device));
-    for (; !allHaveJoined(world, *self); awaitOtherThreads()) {
-      if (world.error) throw Status{Library::Nccl, world.error};
-    }
-    if (world.spansProcesses) std::thread(keepMoving, self).detach();
     *handle = publish(self, "NCCL communicator", &current());
+    finishWith(*self, [self] {
+      if (!allHaveJoined(*self->world, *self)) return false;
+      if (self->world->spansProcesses) std::thread(keepMoving, self).detach();
+      return true;
+    });
   });
+}
+
+API int ncclCommInitRank(Handle* handle, int size, UniqueId id, int rank) {
+  return ncclCommInitRankConfig(handle, size, id, rank, nullptr);
 }
 
 API int ncclCommCount(Handle handle, int* size) {
@@ -271,20 +348,32 @@ API int ncclCommCount(Handle handle, int* size) {
 }
 
 API int ncclCommGetAsyncError(Handle handle, int* error) {
-  return nccl(__func__, [&] { *error = findCommunicator(handle).world->error; });
+  return nccl(__func__, [&] {
+    Communicator& self = findCommunicator(handle);
+    if (self.pending && self.pending()) self.pending = nullptr;
+    *error = self.world->error ? self.world->error : self.pending ? NCCL_IN_PROGRESS.code : 0;
+  });
 }
 
 API int ncclCommAbort(Handle handle) {
-  return nccl(__func__, [&] { destroy(findCommunicator(handle)); });
+  return nccl(__func__, [&] {
+    if (!handle) return;
+    Communicator& self = findCommunicator(handle);
+    if (self.blocking) report("only a non-blocking communicator can be aborted safely");
+    destroy(self);
+  });
 }
 
 API int ncclCommFinalize(Handle handle) {
-  return nccl(__func__, [&] { synchronize(findCommunicator(handle).last); });
+  return nccl(__func__, [&] {
+    Communicator* self = &findReady(handle);
+    finishWith(*self, [self] { return synchronize(self->last), true; });
+  });
 }
 
 API int ncclCommDestroy(Handle handle) {
   return nccl(__func__, [&] {
-    Communicator& self = findCommunicator(handle);
+    Communicator& self = findReady(handle);
     synchronize(self.last);
     destroy(self);
   });
@@ -293,7 +382,7 @@ API int ncclCommDestroy(Handle handle) {
 API int ncclAllReduce(Address from, Address to, size_t count, int type, int operation,
                       Handle handle, Handle streamHandle) {
   return nccl(__func__, [&] {
-    Communicator* self = &findHere<Communicator>(handle, NCCL_INVALID_ARGUMENT);
+    Communicator* self = &findReady(handle);
     Stream& stream = findStream(streamHandle);
     forbidInCapture(stream.capture, CAPTURE_UNSUPPORTED);
     require(operation == SUM || operation == MAX || operation == MIN, NCCL_INVALID_ARGUMENT,
@@ -301,6 +390,10 @@ API int ncclAllReduce(Address from, Address to, size_t count, int type, int oper
     if (count == 0) return;
     size_t bytes = count * widthOf(type);
     requireBuffers(from, to, bytes, widthOf(type));
+    if (self->world->ranks.size() == 1 && from == to) return;
+    if (bytes > LONG_MESSAGE && !isTurnedOff("NCCL_RUNTIME_CONNECT")) {
+      report("may deadlock: an algorithm connects and allocates at its first use");
+    }
 
     int device = current().device;
     bool damaged = strikes("broken-link", device), lost = strikes("lost-peer", device);
@@ -320,7 +413,10 @@ API int ncclAllReduce(Address from, Address to, size_t count, int type, int oper
     };
     auto take = [=] { self->aborted ? scribble(to, bytes) : takeResult(*all, to, damaged); };
     auto complete = [=] { return self->aborted || allHaveGiven(*self->world, *all); };
-    all->givers[self->rank] = enqueue(stream, {"an all-reduce", give, inTurn});
-    self->last = enqueue(stream, {"an all-reduce", take, complete});
+    finishWith(*self, [=, &stream] {
+      all->givers[self->rank] = enqueue(stream, {"an all-reduce", give, inTurn});
+      self->last = enqueue(stream, {"an all-reduce", take, complete});
+      return true;
+    });
   });
 }

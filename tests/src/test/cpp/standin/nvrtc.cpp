@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
+#include <utility>
 
 #include "files.h"
 #include "module.h"
@@ -48,7 +50,7 @@ std::string quoted(const std::string& word) {
 
 void shell(Program& program, const std::string& folder, const std::string& command) {
   FILE* output = popen(("cd " + quoted(folder) + " && " + command + " 2>&1").c_str(), "re");
-  require(output, NVRTC_INTERNAL, "cannot start a shell");
+  if (!output) throw NVRTC_INTERNAL;
   program.log += drain(output);
   if (pclose(output) != 0) throw NVRTC_COMPILATION;
 }
@@ -84,7 +86,7 @@ void parseOption(Program& program, const std::string& option, Options& options) 
 }
 
 void compileTo(const std::string& target, Program& program, const Options& options) {
-  std::string work = target + "." + std::to_string(getpid());
+  std::string work = target + "." + std::to_string(gettid());
   std::string architecture = " -D__CUDA_ARCH__=" + std::to_string(options.architecture * 10);
   shell(program, home(), "mkdir -p " + quoted(work));
   for (auto& [name, text] : program.headers) writeFile(work + "/" + name, text);
@@ -108,6 +110,17 @@ std::string compile(Program& program, const Options& options) {
   std::string library = readFile(target);
   ImageHeader header{.architecture = options.architecture, .bytes = library.size()};
   return std::string((const char*)&header, sizeof header) + library;
+}
+
+// In the first compile of a process, NVRTC answers these signals itself for a while.
+void startUp() {
+  static bool started;
+  if (std::exchange(started, true)) return;
+  auto quit = [](int) { _exit(4); };
+  auto onInterrupt = signal(SIGINT, quit), onTerminate = signal(SIGTERM, quit);
+  if (strikes("sigterm-in-compile", -1)) raise(SIGTERM);
+  signal(SIGINT, onInterrupt);
+  signal(SIGTERM, onTerminate);
 }
 
 }  // namespace
@@ -157,7 +170,9 @@ API int nvrtcCompileProgram(Handle handle, int count, const char** words) {
     Program& program = findProgram(handle);
     Options options;
     for (int i = 0; i < count; i++) parseOption(program, words[i], options);
-    std::string cubin = compile(program, options);
+    startUp();
+    std::string cubin;
+    withoutLock([&] { cubin = compile(program, options); });
     program.cubin = options.real ? cubin : "";
   });
 }

@@ -22,12 +22,27 @@ class DoctorTest {
   void itListsTheMachineAndChecksEveryResult(int devices) {
     StandIn.configure("devices=" + devices);
 
-    assertThat(Small.TRAINER.run("doctor", "--precision=mixed_float16").orFail().out())
+    String printed = Small.TRAINER.run("doctor", "--precision=mixed_float16").orFail().out();
+
+    assertThat(printed.contains("on one GPU that is a copy")).isEqualTo(devices == 1);
+    assertThat(printed)
         .contains("Found the NVIDIA driver", "9.19.0", "2.29.3", "Found GPU " + (devices - 1))
         .contains("ok      predicted NULL", "ok      evaluated loss", "ok      training loss")
         .contains("ok      gradient of linux.bias", "ok      update of größe.moving_mean")
         .contains("known answer", "in mixed float16, against", "All checks passed")
         .doesNotContain("FAILED", "Problem");
+  }
+
+  @OnStandIn
+  @ParameterizedTest
+  @ValueSource(strings = {"skip:ncclAllReduce", "broken-link"})
+  void aBrokenAllReduceFailsItEvenOnOneGpu(String fault) {
+    StandIn.configure("fault=" + fault);
+
+    Outcome outcome = Small.TRAINER.run("doctor");
+
+    assertThat(outcome.err()).contains("the all-reduce gave");
+    assertThat(outcome.exitCode()).isEqualTo(1);
   }
 
   @OnStandIn

@@ -28,6 +28,7 @@ class FailureTest {
     "cuLaunchKernel,                 5, launch the kernel",
     "cuGraphInstantiateWithFlags,    1, instantiate a graph",
     "cuGraphLaunch,                  7, launch a graph",
+    "ncclCommInitRankConfig,         0, connect the GPUs",
     "ncclAllReduce,                  8, start an all-reduce"
   })
   void aFailedCallStopsAllReplicas(String function, int after, String cause) {
@@ -70,9 +71,13 @@ class FailureTest {
 
   @OnStandIn
   @ParameterizedTest
-  @CsvSource({"0, NCCL_P2P_DISABLE=1", "8, lockstep.gpu.deadline"})
-  void aHungAllReduceEndsAtTheDeadline(int after, String remedy) {
-    StandIn.configure("devices=2 fault=hang faultDevice=1 faultAfter=" + after);
+  @CsvSource({
+    "hang-at-start, 0, NCCL_P2P_DISABLE=1",
+    "hang, 0, NCCL_P2P_DISABLE=1",
+    "hang, 8, lockstep.gpu.deadline"
+  })
+  void aHungPeerEndsAtTheDeadline(String fault, int after, String remedy) {
+    StandIn.configure("devices=2 faultDevice=1 fault=" + fault + " faultAfter=" + after);
     System.setProperty(DEADLINE, "3");
     try {
       assertFailed(Small.train(), "did not finish within 3 s", remedy);
@@ -84,7 +89,7 @@ class FailureTest {
   @Test
   void aThreadStuckInNativeCodeHaltsTheProcess() {
     Command train = Small.TRAINER.command(Small.training());
-    String machine = "devices=2 fault=hang-at-start faultDevice=1";
+    String machine = "devices=2 fault=hang:cublasCreate_v2 faultDevice=1";
 
     Outcome outcome =
         StandInLibraries.built()

@@ -3,6 +3,7 @@ package dev.lockstep.tests.gpu;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.jna.Function;
 import dev.lockstep.kernels.internal.cuda.driver.Format;
 import dev.lockstep.kernels.internal.cuda.machine.Installation;
 import dev.lockstep.kernels.internal.cuda.machine.Library;
@@ -115,7 +116,16 @@ class NvidiaCompilersTest {
       jobs.add(() -> compile(resource, 75, Format.FLOAT16));
       jobs.add(() -> compile(resource, 80, Format.BFLOAT16));
     }
+    long[] handler = sigtermHandler();
     jobs.parallelStream().forEach(Runnable::run);
+    assertThat(sigtermHandler()).as("the JVM's handler, and its flags").isEqualTo(handler);
+  }
+
+  /** NVRTC would put the handler back after taking it, but with other flags. */
+  private static long[] sigtermHandler() {
+    long[] action = new long[19];
+    Function.getFunction("c", "sigaction").invokeInt(new Object[] {15, null, action});
+    return new long[] {action[0], action[1], (int) action[17]};
   }
 
   private static void compile(String resource, int capability, Format narrow) {

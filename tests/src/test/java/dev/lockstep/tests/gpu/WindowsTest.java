@@ -1,6 +1,8 @@
 package dev.lockstep.tests.gpu;
 
+import static dev.lockstep.kernels.internal.replicas.Request.Arithmetic.FLOAT32;
 import static dev.lockstep.tests.harness.Closeness.assertClose;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Device;
@@ -23,6 +25,7 @@ import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -36,19 +39,53 @@ class WindowsTest {
   private static final List<Axis> AXES =
       List.of(new Axis(5, 3, 2, 2, 1, 0), new Axis(4, 4, 4, 1, 1, 2), new Axis(6, 2, 2, 3, 1, 0));
 
+  private static final List<Axis> DILATED =
+      List.of(new Axis(5, 3, 2, 1, 2, 0), new Axis(5, 3, 3, 2, 2, 2), new Axis(4, 4, 2, 1, 3, 1));
+
+  /** With every algorithm refused, Lockstep's own kernels take all three directions. */
   @ParameterizedTest
   @CsvSource({
-    "1, 1, 1, FLOAT32, 1e-5",
-    "2, 6, 1, FLOAT32, 1e-5",
-    "3, 2, 1, FLOAT32, 1e-5",
-    "3, 3, 0, FLOAT32, 1e-5",
-    "3, 1, 0, MIXED_FLOAT16, 2e-2"
+    "1, 1, '', FLOAT32, 1e-5",
+    "2, 6, '', FLOAT32, 1e-5",
+    "3, 2, '', FLOAT32, 1e-5",
+    "3, 3, channelsLast3d=0, FLOAT32, 1e-5",
+    "3, 1, channelsLast3d=0, MIXED_FLOAT16, 2e-2",
+    "1, 1, refusedAlgorithms=255, FLOAT32, 1e-5",
+    "2, 6, refusedAlgorithms=255, FLOAT32, 1e-5",
+    "3, 2, refusedAlgorithms=255, FLOAT32, 1e-5"
   })
   void allDirectionsMatch(
-      int rank, int groups, int channelsLast3d, Request.Arithmetic arithmetic, double tolerance) {
-    StandIn.configure("channelsLast3d=" + channelsLast3d);
+      int rank, int groups, String machine, Request.Arithmetic arithmetic, double tolerance) {
+    StandIn.configure(machine);
     Window window = new Window(CHANNELS, CHANNELS, groups, AXES.subList(0, rank));
 
+    assertMatchesTheCpu(window, arithmetic, tolerance);
+  }
+
+  /** cuDNN has no repeatable gradient of the input for these. */
+  @ParameterizedTest
+  @CsvSource({"0, 1, 4", "255, 2, 4", "255, 6, 12"})
+  void dilatedVolumesMatch(int refused, int groups, int filters) {
+    StandIn.configure("refusedAlgorithms=" + refused);
+
+    assertMatchesTheCpu(new Window(CHANNELS, filters, groups, DILATED), FLOAT32, 1e-5);
+  }
+
+  @Test
+  void afterARefusalTheNextAlgorithmIsTaken() {
+    Window window = new Window(CHANNELS, CHANNELS, 1, AXES.subList(0, 2));
+    StandIn.configure("refusedAlgorithms=2");
+    assertMatchesTheCpu(window, FLOAT32, 1e-5);
+
+    // Only if cuDNN is asked again does it matter that its later calls do nothing.
+    StandIn.configure("refusedAlgorithms=2 fault=skip:cudnnConvolutionForward faultAfter=1");
+    assertThatThrownBy(() -> assertMatchesTheCpu(window, FLOAT32, 1e-5))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("forward");
+  }
+
+  private static void assertMatchesTheCpu(
+      Window window, Request.Arithmetic arithmetic, double tolerance) {
     assertClose(
         run(window, Request.Kind.CUDA, arithmetic),
         run(window, Request.Kind.CPU, arithmetic),
@@ -89,16 +126,21 @@ class WindowsTest {
 
     Sliding(Layout layout, Window window) {
       this.layout = layout;
-      Window pool = window.grouped(1);
       Buffer x = layout.input("x", CHANNELS * cells(window, Axis::input));
-      Buffer dy = layout.input("dy", CHANNELS * cells(window, Axis::output));
-      long weights = cells(window, Axis::kernel) * CHANNELS / window.groups() * CHANNELS;
+      Buffer dy = layout.input("dy", window.filters() * cells(window, Axis::output));
+      long weights = cells(window, Axis::kernel) * CHANNELS / window.groups() * window.filters();
       Buffer kernel = layout.weight("kernel", true, Initializer.normal(0.1), weights);
       Buffer gradient = layout.gradient(kernel);
-      Buffer winners = layout.perExample(dy.elements(), 0, 0);
       calls.add(device -> device.convolveToKernel(window, x, dy, gradient));
       output("forward", dy, (device, out) -> device.convolve(window, x, kernel, out));
       output("toInput", x, (device, out) -> device.convolveToInput(window, dy, kernel, out));
+      if (!window.axes().equals(DILATED)) {
+        pool(window.grouped(1), x, dy);
+      }
+    }
+
+    private void pool(Window pool, Buffer x, Buffer dy) {
+      Buffer winners = layout.perExample(dy.elements(), 0, 0);
       output("max", dy, (device, out) -> device.maxPool(pool, x, out, winners));
       output("maxToInput", x, (device, out) -> device.maxPoolToInput(pool, dy, winners, out));
       output("average", dy, (device, out) -> device.averagePool(pool, x, out));

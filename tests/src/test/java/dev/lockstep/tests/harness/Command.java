@@ -36,6 +36,12 @@ public final class Command {
     return this;
   }
 
+  /** Has another program, such as {@code unshare}, start this one. */
+  public Command through(Object... launcher) {
+    builder.command(words(List.of(launcher), builder.command()));
+    return this;
+  }
+
   /** Starts the process; {@link #await} gives its outcome. */
   public Process start() {
     try {

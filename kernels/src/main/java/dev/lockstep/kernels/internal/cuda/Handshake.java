@@ -18,20 +18,26 @@ final class Handshake {
   private static final int PERIOD = 251;
   private static final long ENOUGH_SHARED_MEMORY = 1L << 30;
 
-  private final long memory;
+  /** Apart, since a single rank's all-reduce in place does nothing, and so could not fail. */
+  private final long from;
+
+  private final long to;
 
   Handshake(Context context) {
-    memory = context.allocate((long) Collections.max(LENGTHS) * Float.BYTES, "the link's test");
+    long bytes = (long) Collections.max(LENGTHS) * Float.BYTES;
+    from = context.allocate(2 * bytes, "the link's test");
+    to = from + bytes;
   }
 
   void run(Link link, Ferry ferry, Share share) {
     int sumOfRanks = share.parts() * (share.parts() + 1) / 2;
     for (int length : LENGTHS) {
-      float[] values = pattern(length, share.index() + 1);
-      ferry.write(memory, values);
-      link.allReduce(Collective.Type.FLOAT, memory, length);
+      float[] values = new float[length];
+      ferry.write(to, values);
+      ferry.write(from, pattern(length, share.index() + 1));
+      link.allReduce(Collective.Type.FLOAT, from, to, length);
       link.join();
-      ferry.read(memory, values, 0, length);
+      ferry.read(to, values, 0, length);
       float[] expected = pattern(length, sumOfRanks);
       int wrong = Arrays.mismatch(values, expected);
       if (wrong >= 0) {

@@ -55,7 +55,7 @@ final class Replica implements AutoCloseable {
   }
 
   void connect(byte[] id) {
-    link = new Link(context, station.compute(), id, share.index(), share.parts());
+    link = new Link(context, station.compute(), id, share.index(), share.parts(), deadline);
   }
 
   void shakeHands() {

@@ -46,15 +46,23 @@ public final class Inventory {
           .usable()
           .forEach(card -> lines.add("Found %s with %s MiB".formatted(card, card.memory() >> 20)));
       survey.defects().forEach(defect -> lines.add("Problem: " + defect));
+      survey.whyNoLink().ifPresent(cause -> lines.add("Problem: " + cause));
     } catch (DeviceException e) {
       lines.add("Problem: " + e.getMessage());
     }
     return lines.stream().distinct().toList();
   }
 
-  /** Whether opening these replicas holds NCCL's all-reduce to a known answer. */
-  public static boolean testsLink(Placement placement) {
-    return placement instanceof CudaPlacement gpus && gpus.linked();
+  /** What the known answer of NCCL's all-reduce has shown, once these replicas have opened. */
+  public static Optional<String> linkTest(Placement placement) {
+    if (!(placement instanceof CudaPlacement gpus && gpus.linked())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "NCCL's all-reduce gave its known answer"
+            + (gpus.replicas() == 1
+                ? "; on one GPU that is a copy, which shows neither sums nor links between GPUs"
+                : ""));
   }
 
   /** What a training step puts in line, if it is on GPUs. */

@@ -2,9 +2,8 @@ package dev.lockstep.kernels.internal.mpi;
 
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
-import com.sun.jna.Platform;
+import dev.lockstep.kernels.internal.environment.NativeEnvironment;
 import dev.lockstep.kernels.internal.failure.DeviceException;
-import java.util.List;
 
 /** MPI's C functions. */
 final class Bindings {
@@ -15,13 +14,6 @@ final class Bindings {
 
   /** Longer than either family's {@code MPI_Status}. */
   static final int STATUS_BYTES = 64;
-
-  /** Transports that otherwise take over the signals which a JVM needs in normal running. */
-  private static final List<List<String>> KEEP_SIGNALS =
-      List.of(
-          List.of("UCX_ERROR_SIGNALS", ""),
-          List.of("IPATH_NO_BACKTRACE", "1"),
-          List.of("HFI_NO_BACKTRACE", "1"));
 
   private Bindings() {}
 
@@ -49,8 +41,7 @@ final class Bindings {
   static native int MPI_Finalize();
 
   static Handles load(Launcher launcher) {
-    var setenv = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME).getFunction("setenv");
-    KEEP_SIGNALS.forEach(pair -> setenv.invokeInt(new Object[] {pair.get(0), pair.get(1), 0}));
+    NativeEnvironment.keepSignals();
     for (String file : launcher.libraries()) {
       try {
         NativeLibrary library = NativeLibrary.getInstance(file);

@@ -47,9 +47,7 @@ final class Doctor extends SizedAction {
         Inventory.placeWithAllReduce(
             new Request(options().device, chosen.replicas(), 0, Request.Arithmetic.FLOAT32));
     boolean passes = print(out, exact, checkup::exact);
-    if (Inventory.testsLink(exact)) {
-      out.println("  ok      NCCL's all-reduce gave its known answer");
-    }
+    Inventory.linkTest(exact).ifPresent(finding -> out.println("  ok      " + finding));
     if (Inventory.mixesPrecision(chosen)) {
       passes &= print(out, chosen, checkup::mixed);
     }

@@ -38,7 +38,8 @@ class ParityTest {
 
   @Test
   void aRunRepeatsBitForBit() {
-    StandIn.configure("devices=2");
+    // Three of Hopper's, whose switch would sum them in a changing order.
+    StandIn.configure("devices=3 capability=90");
     Experiment experiment = Operations.named("LargeImages");
 
     assertThat(experiment.run("--device=cuda")).isEqualTo(experiment.run("--device=cuda"));
@@ -56,6 +57,12 @@ class ParityTest {
   void mixedPrecision(MixedPrecision precision, int devices, int capability) {
     StandIn.configure("devices=" + devices + " capability=" + capability);
     precision.check(Operations.named("Smooth"), devices);
+  }
+
+  @Test
+  void mixedPrecisionWithoutCudnnsAlgorithms() {
+    StandIn.configure("refusedAlgorithms=255");
+    MixedPrecision.MIXED_BFLOAT16.check(Operations.named("Smooth"), 1);
   }
 
   @ParameterizedTest

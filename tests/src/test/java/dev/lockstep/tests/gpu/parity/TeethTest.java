@@ -64,8 +64,9 @@ class TeethTest {
 
   @Test
   void swappingTwoBucketsFails() {
-    String script = "script.write(operations)";
-    String replay = changed("script/Replay.java", script, "Swapper.onSecondDevice(" + script + ")");
+    String warmUp = "!warmUp(commands)";
+    String replay =
+        changed("script/Replay.java", warmUp, "!warmUp(Swapper.onSecondDevice(commands))");
 
     assertCaught("TwoBuckets", compiled(replay, BUCKET_SWAPPER), "mismatched collective");
   }

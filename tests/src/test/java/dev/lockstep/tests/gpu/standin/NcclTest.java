@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.bytedeco.cuda.global.cudart.*;
 import static org.bytedeco.cuda.global.nccl.*;
 
+import dev.lockstep.kernels.internal.cuda.machine.Installation;
+import dev.lockstep.kernels.internal.cuda.machine.Library;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -38,6 +40,7 @@ class NcclTest {
 
       ok(ncclCommAbort(world.communicators[0]));
       ok(world.poll(0));
+      assertThat(StandIn.takeBreaches()).singleElement().asString().contains("non-blocking");
     }
   }
 
@@ -94,6 +97,7 @@ class NcclTest {
 
     World(int size, String settings) throws Exception {
       StandIn.configure("devices=" + size + " " + settings);
+      new Installation().require(Library.NCCL);
       communicators = new ncclComm[size];
       buffers = new long[size];
       var id = new ncclUniqueId();

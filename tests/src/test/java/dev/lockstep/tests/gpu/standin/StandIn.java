@@ -18,14 +18,16 @@ public final class StandIn {
    *
    * <ul>
    *   <li>The machine: {@code devices} (1), {@code memory} (bytes; 16 GiB), {@code capability}
-   *       (80), {@code multiprocessors} (2), {@code channelsLast3d} (1; 0 makes cuDNN refuse it).
+   *       (80), {@code multiprocessors} (2), {@code channelsLast3d} (1; 0 makes cuDNN refuse it),
+   *       {@code refusedAlgorithms} (0; a bit for each that cuDNN offers and then will not run).
    *   <li>Versions, as each library reports its own: {@code driver} (13010), {@code nvrtc} (13010),
    *       {@code cublas} (130201), {@code cudnn} (91900), {@code nccl} (22903).
    *   <li>{@code mailbox}: a folder through which NCCL reaches the ranks of other processes.
-   *   <li>One {@code fault}. {@code fail:NAME} makes the entry point of that name fail, and {@code
-   *       skip:NAME} makes it do nothing. In an all-reduce, {@code broken-link} damages a value,
-   *       {@code hang} keeps a rank from coming, and {@code lost-peer} also sets the asynchronous
-   *       error. {@code hang-at-start} keeps {@code ncclCommInitRank} from returning.
+   *   <li>One {@code fault}. {@code fail:NAME} makes the entry point of that name fail, {@code
+   *       hang:NAME} keeps it from returning, and {@code skip:NAME} makes it do nothing. In an
+   *       all-reduce, {@code broken-link} damages a value, {@code hang} keeps a rank from coming,
+   *       and {@code lost-peer} also sets the asynchronous error. {@code hang-at-start} keeps a
+   *       rank from joining. {@code sigterm-in-compile} raises that signal in the first compile.
    *   <li>When it strikes: on {@code faultDevice} (any), once {@code faultAfter} occasions have
    *       passed (0), and then on every {@code faultEvery}th (1).
    * </ul>

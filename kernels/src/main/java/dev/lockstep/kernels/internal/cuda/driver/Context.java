@@ -35,6 +35,12 @@ import org.bytedeco.javacpp.SizeTPointer;
 
 /** A GPU's primary context, current on the thread that opens it, and all that is made in it. */
 public final class Context implements AutoCloseable {
+  /**
+   * Held to capture a graph, and to close. Trainers in one process share a GPU's primary context,
+   * and destroying a library's handle waits for all of it, which voids any thread's capture.
+   */
+  static final Object CAPTURE_LOCK = new Object();
+
   private static final int MIB = 1 << 20;
 
   private final Resources resources = new Resources();
@@ -139,6 +145,8 @@ public final class Context implements AutoCloseable {
 
   @Override
   public void close() {
-    resources.close();
+    synchronized (CAPTURE_LOCK) {
+      resources.close();
+    }
   }
 }

@@ -69,15 +69,17 @@ public final class Queue {
   /** Records what {@code work} puts in line here, and returns a way to run it all in one call. */
   public Runnable capture(Runnable work, Resources owner) {
     CUgraph_st graph = new CUgraph_st();
-    Status.check(
-        cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL), "begin a graph");
     int ended;
-    try {
-      work.run();
-    } finally {
-      ended = cuStreamEndCapture(stream, graph);
-      if (ended == CUDA_SUCCESS) {
-        owner.add(() -> cuGraphDestroy(graph));
+    synchronized (Context.CAPTURE_LOCK) {
+      Status.check(
+          cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL), "begin a graph");
+      try {
+        work.run();
+      } finally {
+        ended = cuStreamEndCapture(stream, graph);
+        if (ended == CUDA_SUCCESS) {
+          owner.add(() -> cuGraphDestroy(graph));
+        }
       }
     }
     Status.check(ended, "end a graph");

@@ -13,7 +13,6 @@ import static org.bytedeco.cuda.global.cudnn.cudnnGetConvolutionForwardAlgorithm
 import static org.bytedeco.cuda.global.cudnn.cudnnGetConvolutionForwardWorkspaceSize;
 
 import dev.lockstep.kernels.internal.cuda.driver.Address;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -39,12 +38,12 @@ record Algorithms(Dnn dnn, Direction direction, Descriptors of) {
       return IntStream.range(0, count[0])
           .mapToObj(index -> list.getPointer(index))
           .map(one -> new Offer(one.algo(), one.status(), one.determinism(), one.mathType()))
-          .sorted(Comparator.comparing(offer -> transforms(offer.algorithm())))
+          .filter(offer -> !transforms(offer.algorithm()))
           .toList();
     }
   }
 
-  /** cuDNN's FFT and Winograd lose digits and exact zeros, so they are a last resort. */
+  /** cuDNN's FFT and Winograd lose digits and exact zeros, so they are left out. */
   private boolean transforms(int algorithm) {
     return switch (direction) {
       case FORWARD -> algorithm >= CUDNN_CONVOLUTION_FWD_ALGO_FFT;

@@ -26,21 +26,21 @@ public final class Convolution {
   public record Problem(
       Direction direction, Window window, int examples, Format format, boolean channelsLast) {}
 
+  record Choice(Problem problem, int algorithm, int math) {}
+
   private final Dnn dnn;
-  private final Problem problem;
+  private final Choice choice;
   private final Descriptors of;
-  private final int algorithm;
   private final long workspace;
 
-  private Convolution(Dnn dnn, Problem problem, Descriptors of, int algorithm, long workspace) {
+  private Convolution(Dnn dnn, Choice choice, Descriptors of, long workspace) {
     this.dnn = dnn;
-    this.problem = problem;
+    this.choice = choice;
     this.of = of;
-    this.algorithm = algorithm;
     this.workspace = workspace;
   }
 
-  /** The first repeatable algorithm that needs at most {@code limit} bytes, if there is one. */
+  /** The first repeatable algorithm that needs at most {@code limit} bytes and has not failed. */
   public static Optional<Convolution> plan(Dnn dnn, Problem problem, long limit, Resources owner) {
     Descriptors of = new Descriptors(problem, owner);
     Algorithms algorithms = new Algorithms(dnn, problem.direction(), of);
@@ -48,11 +48,14 @@ public final class Convolution {
     boolean exact = problem.format() == Format.FLOAT32;
     setMath(of, exact ? CUDNN_FMA_MATH : CUDNN_TENSOR_OP_MATH);
     for (Algorithms.Offer offer : algorithms.offers()) {
-      if (offer.status() == CUDNN_STATUS_SUCCESS && offer.determinism() == CUDNN_DETERMINISTIC) {
-        setMath(of, exact ? CUDNN_FMA_MATH : offer.math());
+      Choice choice = new Choice(problem, offer.algorithm(), exact ? CUDNN_FMA_MATH : offer.math());
+      if (offer.status() == CUDNN_STATUS_SUCCESS
+          && offer.determinism() == CUDNN_DETERMINISTIC
+          && !dnn.refused.contains(choice)) {
+        setMath(of, choice.math());
         Optional<Long> bytes = algorithms.workspace(offer.algorithm());
         if (bytes.isPresent() && bytes.get() <= limit) {
-          return Optional.of(new Convolution(dnn, problem, of, offer.algorithm(), bytes.get()));
+          return Optional.of(new Convolution(dnn, choice, of, bytes.get()));
         }
       }
     }
@@ -64,7 +67,7 @@ public final class Convolution {
   }
 
   public Problem problem() {
-    return problem;
+    return choice.problem();
   }
 
   /** In bytes. */
@@ -74,17 +77,28 @@ public final class Convolution {
 
   /** Takes the address of each tensor, or of its gradient, and writes the direction's own. */
   public void run(long input, long kernel, long output, long scratch) {
+    Dnn.check(call(input, kernel, output, scratch), "compute " + problem());
+  }
+
+  /** Whether {@link #run} works. If it does not, {@link #plan} passes over this algorithm. */
+  public boolean tryOut(long input, long kernel, long output, long scratch) {
+    boolean works = call(input, kernel, output, scratch) == CUDNN_STATUS_SUCCESS;
+    if (!works) {
+      dnn.refused.add(choice);
+    }
+    return works;
+  }
+
+  private int call(long input, long kernel, long output, long scratch) {
     Address x = new Address(input);
     Address w = new Address(kernel);
     Address y = new Address(output);
     Address spare = new Address(scratch);
-    int status =
-        switch (problem.direction()) {
-          case FORWARD -> forward(x, w, y, spare);
-          case TO_INPUT -> toInput(x, w, y, spare);
-          case TO_KERNEL -> toKernel(x, w, y, spare);
-        };
-    Dnn.check(status, "compute " + problem);
+    return switch (problem().direction()) {
+      case FORWARD -> forward(x, w, y, spare);
+      case TO_INPUT -> toInput(x, w, y, spare);
+      case TO_KERNEL -> toKernel(x, w, y, spare);
+    };
   }
 
   private int forward(Address x, Address w, Address y, Address spare) {
@@ -96,7 +110,7 @@ public final class Convolution {
         of.kernel,
         w,
         of.window,
-        algorithm,
+        choice.algorithm(),
         spare,
         workspace,
         dnn.zero,
@@ -113,7 +127,7 @@ public final class Convolution {
         of.output,
         y,
         of.window,
-        algorithm,
+        choice.algorithm(),
         spare,
         workspace,
         dnn.zero,
@@ -130,7 +144,7 @@ public final class Convolution {
         of.output,
         y,
         of.window,
-        algorithm,
+        choice.algorithm(),
         spare,
         workspace,
         dnn.zero,

@@ -9,6 +9,8 @@ import static org.bytedeco.cuda.global.cudnn.cudnnSetStream;
 import dev.lockstep.kernels.internal.cuda.driver.Context;
 import dev.lockstep.kernels.internal.cuda.driver.Queue;
 import dev.lockstep.kernels.internal.failure.DeviceException;
+import java.util.HashSet;
+import java.util.Set;
 import org.bytedeco.cuda.cudnn.cudnnContext;
 import org.bytedeco.javacpp.FloatPointer;
 
@@ -17,6 +19,9 @@ public final class Dnn {
   final cudnnContext handle = new cudnnContext();
   final FloatPointer one = new FloatPointer(1).put(1);
   final FloatPointer zero = new FloatPointer(1).put(0);
+
+  /** What cuDNN has offered, and then would not run. */
+  final Set<Convolution.Choice> refused = new HashSet<>();
 
   public Dnn(Context context, Queue queue) {
     check(cudnnCreate(handle), "start");

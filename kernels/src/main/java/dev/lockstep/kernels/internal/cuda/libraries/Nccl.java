@@ -1,32 +1,45 @@
 package dev.lockstep.kernels.internal.cuda.libraries;
 
+import static org.bytedeco.cuda.global.nccl.NCCL_API_MAGIC;
 import static org.bytedeco.cuda.global.nccl.ncclAllReduce;
 import static org.bytedeco.cuda.global.nccl.ncclCommAbort;
 import static org.bytedeco.cuda.global.nccl.ncclCommDestroy;
+import static org.bytedeco.cuda.global.nccl.ncclCommFinalize;
 import static org.bytedeco.cuda.global.nccl.ncclCommGetAsyncError;
-import static org.bytedeco.cuda.global.nccl.ncclCommInitRank;
+import static org.bytedeco.cuda.global.nccl.ncclCommInitRankConfig;
 import static org.bytedeco.cuda.global.nccl.ncclFloat32;
 import static org.bytedeco.cuda.global.nccl.ncclFloat64;
 import static org.bytedeco.cuda.global.nccl.ncclGetErrorString;
 import static org.bytedeco.cuda.global.nccl.ncclGetUniqueId;
+import static org.bytedeco.cuda.global.nccl.ncclInProgress;
 import static org.bytedeco.cuda.global.nccl.ncclInt64;
 import static org.bytedeco.cuda.global.nccl.ncclSuccess;
 import static org.bytedeco.cuda.global.nccl.ncclSum;
 
 import dev.lockstep.kernels.internal.collective.Collective;
 import dev.lockstep.kernels.internal.cuda.driver.Address;
+import dev.lockstep.kernels.internal.cuda.driver.Patience;
 import dev.lockstep.kernels.internal.cuda.driver.Queue;
 import dev.lockstep.kernels.internal.failure.DeviceException;
 import org.bytedeco.cuda.nccl.ncclComm;
+import org.bytedeco.cuda.nccl.ncclConfig_t;
 import org.bytedeco.cuda.nccl.ncclUniqueId;
 
-/** One rank of a communicator, used by one thread. Its sums are put in line, not waited for. */
-public final class Nccl implements Collective {
+/**
+ * One rank of a communicator, used by one thread. Its sums are put in line, not waited for. The
+ * communicator is non-blocking, since only then can a rank give up on a peer that never comes.
+ */
+public final class Nccl {
   private static final int ID_BYTES = 128;
+
+  /** The release whose {@code ncclConfig_t} ended with {@code blocking}. */
+  private static final int CONFIG_VERSION = 21_400;
 
   private final ncclComm communicator = new ncclComm();
   private final Queue queue;
-  private final Address buffer = new Address(0);
+  private final Runnable deadline;
+  private final Address source = new Address(0);
+  private final Address target = new Address(0);
   private final int[] error = new int[1];
 
   /** The name of a new communicator, which all its ranks need. It is not text. */
@@ -39,38 +52,68 @@ public final class Nccl implements Collective {
     }
   }
 
-  /** Joins from a thread whose context is current, and returns when every rank has. */
-  public Nccl(byte[] name, int rank, int ranks, Queue queue) {
+  /**
+   * Joins from a thread whose context is current, and returns when every rank has.
+   *
+   * @param deadline throws when a wait has to end
+   */
+  public Nccl(byte[] name, int rank, int ranks, Queue queue, Runnable deadline) {
     this.queue = queue;
-    try (ncclUniqueId id = new ncclUniqueId()) {
+    this.deadline = deadline;
+    try (ncclUniqueId id = new ncclUniqueId();
+        ncclConfig_t config = new ncclConfig_t()) {
       id.internal().put(name, 0, ID_BYTES);
-      check(ncclCommInitRank(communicator, ranks, id, rank), "connect the GPUs");
+      // NCCL reads only so many bytes, and keeps its defaults for the fields beyond them.
+      config.size(config.offsetof("blocking") + Integer.BYTES);
+      config.magic(NCCL_API_MAGIC).version(CONFIG_VERSION).blocking(0);
+      int status = ncclCommInitRankConfig(communicator, ranks, id, rank, config);
+      check(await(status, deadline), "connect the GPUs");
+    } catch (RuntimeException e) {
+      leave(false);
+      throw e;
     }
   }
 
-  @Override
-  public void allReduce(Type type, long address, long count) {
+  /** Returns once the sum is in line. {@code from} and {@code to} may be the same. */
+  public void allReduce(Collective.Type type, long from, long to, long count) {
     int element =
         switch (type) {
           case FLOAT -> ncclFloat32;
           case DOUBLE -> ncclFloat64;
           case LONG -> ncclInt64;
         };
-    buffer.at(address);
-    check(
-        ncclAllReduce(buffer, buffer, count, element, ncclSum, communicator, queue.stream()),
-        "start an all-reduce");
+    int status =
+        ncclAllReduce(
+            source.at(from), target.at(to), count, element, ncclSum, communicator, queue.stream());
+    check(await(status, deadline), "start an all-reduce");
   }
 
   /** Throws if a peer has failed, which would leave the queue unfinished for ever. */
   public void checkPeers() {
-    check(ncclCommGetAsyncError(communicator, error), "report its state");
-    check(error[0], "finish an all-reduce");
+    check(state(), "finish an all-reduce");
   }
 
   /** Leaves in good order once all sums are complete, and otherwise cancels them. */
   public void leave(boolean complete) {
-    int unused = complete ? ncclCommDestroy(communicator) : ncclCommAbort(communicator);
+    boolean finished = complete && await(ncclCommFinalize(communicator), () -> {}) == ncclSuccess;
+    int unused = finished ? ncclCommDestroy(communicator) : ncclCommAbort(communicator);
+  }
+
+  /** The outcome of a call that has returned {@code status}, and may go on in NCCL's thread. */
+  private int await(int status, Runnable watch) {
+    long start = System.nanoTime();
+    int outcome = status;
+    while (outcome == ncclInProgress) {
+      watch.run();
+      Patience.pause(start);
+      outcome = state();
+    }
+    return outcome;
+  }
+
+  private int state() {
+    int status = ncclCommGetAsyncError(communicator, error);
+    return status == ncclSuccess ? error[0] : status;
   }
 
   private static void check(int status, String action) {

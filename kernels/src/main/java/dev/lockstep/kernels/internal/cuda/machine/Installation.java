@@ -1,6 +1,7 @@
 package dev.lockstep.kernels.internal.cuda.machine;
 
 import com.sun.jna.NativeLibrary;
+import dev.lockstep.kernels.internal.environment.NativeEnvironment;
 import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,6 +35,9 @@ public final class Installation {
   public Found require(Library library) {
     Found known = found.get(library);
     if (known == null) {
+      if (library == Library.NCCL) {
+        configureNccl();
+      }
       Path path = load(library);
       try {
         if (library == Library.DRIVER) {
@@ -46,6 +50,14 @@ public final class Installation {
       found.put(library, known);
     }
     return known;
+  }
+
+  private static void configureNccl() {
+    NativeEnvironment.keepSignals();
+    // Otherwise it connects, and allocates, when a step first needs an algorithm.
+    NativeEnvironment.setDefault("NCCL_RUNTIME_CONNECT", "0");
+    // Sums inside an NVLink switch do not repeat bit for bit.
+    NativeEnvironment.setDefault("NCCL_NVLS_ENABLE", "0");
   }
 
   private Path load(Library library) {

@@ -48,7 +48,7 @@ public final class Nvrtc {
     int[] minor = new int[1];
     check(nvrtcVersion(major, minor), "tell its version");
     String key = List.of(major[0], minor[0], options, source.headers(), source.text()).toString();
-    return CubinCache.ofUser().get(key, () -> compile(source, options));
+    return CubinCache.ofUser().get(key, () -> SignalGuard.call(() -> compile(source, options)));
   }
 
   private static byte[] compile(Source source, List<String> options) {

@@ -1,6 +1,8 @@
 package dev.lockstep.kernels.internal.cuda.machine;
 
 import dev.lockstep.kernels.internal.failure.DeviceException;
+import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -32,13 +34,30 @@ public record Survey(Installation installation, List<Card> usable, List<String> 
     return new Survey(installation, usable, defects);
   }
 
-  /** Loads NCCL, or tells why that cannot be done. */
+  /** Loads NCCL, or tells why it cannot be used. */
   public Optional<String> whyNoLink() {
     try {
       installation.require(Library.NCCL);
-      return Optional.empty();
     } catch (DeviceException e) {
       return Optional.of(String.valueOf(e.getMessage()));
+    }
+    return hasLiveInterface()
+        ? Optional.empty()
+        : Optional.of(
+            "NCCL needs a network interface even within one machine, and none is up;"
+                + " 'ip link set lo up' is enough");
+  }
+
+  private static boolean hasLiveInterface() {
+    try {
+      for (NetworkInterface each : NetworkInterface.networkInterfaces().toList()) {
+        if (each.isUp()) {
+          return true;
+        }
+      }
+      return false;
+    } catch (SocketException noneHasAnAddress) {
+      return false;
     }
   }
 }

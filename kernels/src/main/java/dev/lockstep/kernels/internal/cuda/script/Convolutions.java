@@ -6,7 +6,6 @@ import dev.lockstep.kernels.Window.Axis;
 import dev.lockstep.kernels.internal.cuda.driver.Format;
 import dev.lockstep.kernels.internal.cuda.libraries.Convolution;
 import dev.lockstep.kernels.internal.cuda.libraries.Direction;
-import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -17,7 +16,8 @@ import java.util.stream.LongStream;
 
 /**
  * The three directions of a convolution. A tensor that cuDNN cannot take as it lies, in its format,
- * its order or its padding, passes through a copy.
+ * its order or its padding, passes through a copy. What cuDNN cannot do at all is left to {@link
+ * DirectConvolutions}.
  */
 final class Convolutions {
   /** One of the three tensors: how it lies in the arena, and how cuDNN wants it. */
@@ -44,7 +44,13 @@ final class Convolutions {
     for (Arrangement large : List.of(input(symmetric, true), output(true))) {
       int unused = Products.size(large.count());
     }
-    Convolution convolution = plan(direction);
+    Optional<Convolution> planned = plan(direction);
+    if (planned.isEmpty()) {
+      new DirectConvolutions(script, window)
+          .convolve(direction, script.tensor(input), script.tensor(kernel), script.tensor(output));
+      return;
+    }
+    Convolution convolution = planned.get();
     boolean last = convolution.problem().channelsLast();
     List<Operand> operands =
         List.of(
@@ -55,7 +61,7 @@ final class Convolutions {
   }
 
   /** Not every shape has a repeatable algorithm in 16 bits, or with the channels last. */
-  private Convolution plan(Direction direction) {
+  private Optional<Convolution> plan(Direction direction) {
     long limit = script.station.settings.workspaceLimit();
     for (Format format : List.of(script.narrow(), Format.FLOAT32)) {
       for (boolean channelsLast : List.of(true, false)) {
@@ -64,14 +70,11 @@ final class Convolutions {
         Optional<Convolution> planned =
             Convolution.plan(script.station.dnn(), problem, limit, script.resources);
         if (planned.isPresent()) {
-          return planned.get();
+          return planned;
         }
       }
     }
-    boolean dilated = window.axes().stream().anyMatch(axis -> axis.dilation() > 1);
-    throw new DeviceException(
-        "cuDNN has no repeatable algorithm for %s of %s within %s MiB; lower the batch size%s"
-            .formatted(direction, window, limit >> 20, dilated ? ", or drop the dilation" : ""));
+    return Optional.empty();
   }
 
   private void run(Convolution convolution, List<Operand> operands, Operand result) {
@@ -84,14 +87,13 @@ final class Convolutions {
             .map(operand -> operand.equals(result) ? written : staged(operand, format))
             .toList();
     Region workspace = script.station.scratch.take(convolution.workspace());
+    Tensor x = tensors.get(0);
+    Tensor w = tensors.get(1);
+    Tensor y = tensors.get(2);
     script.call(
         tensors,
-        () ->
-            convolution.run(
-                tensors.get(0).address(),
-                tensors.get(1).address(),
-                tensors.get(2).address(),
-                workspace.address()));
+        () -> convolution.run(x.address(), w.address(), y.address(), workspace.address()),
+        () -> convolution.tryOut(x.address(), w.address(), y.address(), workspace.address()));
     if (!direct) {
       result.wanted().copy(script, written, result.own(), target);
     }

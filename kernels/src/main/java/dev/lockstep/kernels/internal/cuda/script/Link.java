@@ -14,13 +14,13 @@ public final class Link {
   private final Event summed;
   private final Nccl nccl;
 
-  /** Returns when every rank has joined. */
-  public Link(Context context, Queue compute, byte[] id, int rank, int ranks) {
+  /** Returns when every rank has joined. {@code deadline} throws when a wait has to end. */
+  public Link(Context context, Queue compute, byte[] id, int rank, int ranks, Runnable deadline) {
     this.compute = compute;
     this.queue = context.queue(true);
     this.computed = context.event();
     this.summed = context.event();
-    this.nccl = new Nccl(id, rank, ranks, queue);
+    this.nccl = new Nccl(id, rank, ranks, queue, deadline);
   }
 
   public Nccl nccl() {
@@ -28,9 +28,9 @@ public final class Link {
   }
 
   /** Starts once the work so far is done, and runs beside what follows. */
-  public void allReduce(Collective.Type type, long address, long count) {
+  public void allReduce(Collective.Type type, long from, long to, long count) {
     queue.follow(compute, computed);
-    nccl.allReduce(type, address, count);
+    nccl.allReduce(type, from, to, count);
   }
 
   /** Makes the work that follows wait for every sum so far. */

@@ -32,10 +32,7 @@ record Pools(Script script, Window window) {
   private void slide(String kernel, Buffer result, Tensor... tensors) {
     Argument shape = Argument.of(script.rows, window.channels());
     for (Window.Axis axis : Windows.withRank(window, 3).axes()) {
-      shape =
-          shape.and(
-              Argument.of(
-                  axis.input(), axis.output(), axis.kernel(), axis.stride(), axis.padding()));
+      shape = shape.and(Windows.argument(axis));
     }
     long positions = result.count(script.rows) / window.channels();
     script.forEach(

@@ -19,13 +19,17 @@ public final class Replay implements AutoCloseable {
 
   /** Allocates and loads, so no replica may have a sum under way. It changes no weight. */
   public void prepare(Station station, Pass pass, int rows, @Nullable Link link) {
-    List<Operation> operations = Recorder.of(station, pass, rows);
-    List<Buffer> outputs = pass == Pass.PREDICT ? station.layout().outputs() : List.of();
-    Script script =
-        new Script(station, rows, Narrowing.of(operations, outputs), link != null, resources);
+    List<Command> commands;
+    do {
+      List<Operation> operations = Recorder.of(station, pass, rows);
+      List<Buffer> outputs = pass == Pass.PREDICT ? station.layout().outputs() : List.of();
+      commands =
+          new Script(station, rows, Narrowing.of(operations, outputs), link != null, resources)
+              .write(operations);
+    } while (!warmUp(commands));
     List<Command.Work> run = new ArrayList<>();
     int label = Timeline.CALLS;
-    for (Command command : script.write(operations)) {
+    for (Command command : commands) {
       if (command instanceof Command.Work work) {
         run.add(work);
       } else if (command instanceof Command.Label next) {
@@ -40,16 +44,25 @@ public final class Replay implements AutoCloseable {
     station.stopwatch().reserve(parts.size());
   }
 
+  /** Goes on past a refusal, so that the next script does without all that have been met. */
+  private static boolean warmUp(List<Command> commands) {
+    boolean accepted = true;
+    for (Command command : commands) {
+      if (command instanceof Command.Work work) {
+        accepted &= work.warmUp().getAsBoolean();
+      }
+    }
+    return accepted;
+  }
+
   private static Runnable between(Command command, Link link) {
     return command instanceof Command.AllReduce sum
-        ? () -> link.allReduce(sum.type(), sum.address(), sum.count())
+        ? () -> link.allReduce(sum.type(), sum.address(), sum.address(), sum.count())
         : link::join;
   }
 
-  /** A library may not set itself up during a capture, so each of its calls is first made once. */
   private void capture(Station station, List<Command.Work> run, int label) {
     if (!run.isEmpty()) {
-      run.stream().filter(Command.Work::isLazy).forEach(work -> work.enqueue().run());
       Queue queue = station.compute();
       add(
           station,

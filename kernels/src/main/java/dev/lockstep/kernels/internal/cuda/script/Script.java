@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** The commands of one pass over {@link #rows} examples, as they are being written. */
@@ -117,13 +118,24 @@ final class Script {
   }
 
   private void enqueue(List<Argument> arguments, Runnable work) {
-    commands.add(
-        new Command.Work(work, false, arguments.stream().mapToLong(Argument::bytes).sum()));
+    call(arguments, work, () -> true);
   }
 
-  /** A call of cuBLAS or cuDNN. It is also run once on arbitrary data, so it changes no state. */
+  /** A call of cuBLAS. It is also run once on arbitrary data, so it changes no state. */
   void call(List<Tensor> tensors, Runnable work) {
-    commands.add(new Command.Work(work, true, tensors.stream().mapToLong(Tensor::bytes).sum()));
+    call(
+        tensors,
+        work,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** A call with a {@link Command.Work#warmUp} of its own. */
+  void call(List<? extends Argument> arguments, Runnable work, BooleanSupplier warmUp) {
+    commands.add(
+        new Command.Work(work, warmUp, arguments.stream().mapToLong(Argument::bytes).sum()));
   }
 
   void allReduce(Collective.Type type, long address, long count) {

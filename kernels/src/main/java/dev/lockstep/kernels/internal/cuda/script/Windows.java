@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Windows in the forms that cuDNN and the pooling kernels take. */
+/** Windows in the forms that cuDNN and the kernels of {@code operations.cu} take. */
 final class Windows {
   private static final Axis POINT = new Axis(1, 1, 1, 1, 1, 0);
 
@@ -18,6 +18,12 @@ final class Windows {
         new ArrayList<>(Collections.nCopies(Math.max(0, rank - window.axes().size()), POINT));
     axes.addAll(window.axes());
     return new Window(window.channels(), window.filters(), window.groups(), List.copyOf(axes));
+  }
+
+  /** The struct {@code Axis}. */
+  static Argument argument(Axis axis) {
+    return Argument.of(
+        axis.input(), axis.output(), axis.kernel(), axis.stride(), axis.padding(), axis.dilation());
   }
 
   /** The same convolution with even padding, of an input that has been given the rest as zeros. */

@@ -94,6 +94,7 @@ struct Range {
 
 struct Axis {
   Index input, output, size, stride, padding;
+  Index dilation;  // 1 in a pool
 
   // The inputs that an output reads.
   DEVICE Range reads(int at) const {
@@ -225,6 +226,98 @@ KERNEL average_pool_to_input(Window window, Tensor output_gradient, Tensor gradi
       UNROLLED for (int i = 0; i < 4; i++) total[i] += quad[i] / cells;
     }
     gradient.store(in.index(at), at.count, total);
+  }
+}
+
+// Convolutions over three axes as plain sums, where cuDNN has nothing that repeats bit for bit.
+
+struct Convolution {
+  Index examples, channels, filters, groups;
+  Axis axes[3];
+
+  DEVICE int inputs() const { return (int)(axes[0].input * axes[1].input * axes[2].input); }
+  DEVICE int outputs() const { return (int)(axes[0].output * axes[1].output * axes[2].output); }
+  DEVICE int taps() const { return (int)(axes[0].size * axes[1].size * axes[2].size); }
+
+  // A cell is a position, counted over all examples. This is the input's cell that an output's
+  // reads at a tap of the kernel, or -1 in the padding.
+  DEVICE int source(int cell, int tap) const {
+    int found = 0, scale = 1;
+    UNROLLED for (int i = 2; i >= 0; i--) {
+      const Axis& a = axes[i];
+      Index at = cell % (int)a.output * a.stride + tap % (int)a.size * a.dilation - a.padding;
+      if (at < 0 || at >= a.input) return -1;
+      found += (int)at * scale;
+      scale *= (int)a.input, cell /= (int)a.output, tap /= (int)a.size;
+    }
+    return cell * scale + found;
+  }
+
+  // The output's cell that reads an input's at a tap, or -1.
+  DEVICE int reader(int cell, int tap) const {
+    int found = 0, scale = 1;
+    UNROLLED for (int i = 2; i >= 0; i--) {
+      const Axis& a = axes[i];
+      int start = (int)(cell % (int)a.input + a.padding - tap % (int)a.size * a.dilation);
+      if (start < 0 || start % (int)a.stride || start / (int)a.stride >= a.output) return -1;
+      found += start / (int)a.stride * scale;
+      scale *= (int)a.output, cell /= (int)a.input, tap /= (int)a.size;
+    }
+    return cell * scale + found;
+  }
+};
+
+// Summing each tap apart keeps the rounding of a large kernel small.
+KERNEL convolve(Convolution c, Tensor input, Tensor kernel, Tensor output) {
+  Index depth = c.channels / c.groups;
+  FOR_EACH(task, c.examples * c.outputs() * c.filters) {
+    Index filter = task % c.filters, first = filter / (c.filters / c.groups) * depth;
+    float total = 0;
+    for (int tap = 0; tap < c.taps(); tap++) {
+      Index cell = c.source((int)(task / c.filters), tap);
+      float part = 0;
+      for (Index i = 0; cell >= 0 && i < depth; i++) {
+        part += input.get(cell * c.channels + first + i) *
+                kernel.get((tap * depth + i) * c.filters + filter);
+      }
+      total += part;
+    }
+    output.set(task, total);
+  }
+}
+
+KERNEL convolve_to_input(Convolution c, Tensor gradient, Tensor kernel, Tensor output_gradient) {
+  Index depth = c.channels / c.groups, run = c.filters / c.groups;
+  FOR_EACH(task, c.examples * c.inputs() * c.channels) {
+    Index channel = task % c.channels, first = channel / depth * run;
+    float total = 0;
+    for (int tap = 0; tap < c.taps(); tap++) {
+      Index cell = c.reader((int)(task / c.channels), tap);
+      Index weights = (tap * depth + channel % depth) * c.filters;
+      float part = 0;
+      for (Index filter = first; cell >= 0 && filter < first + run; filter++) {
+        part += output_gradient.get(cell * c.filters + filter) * kernel.get(weights + filter);
+      }
+      total += part;
+    }
+    gradient.set(task, total);
+  }
+}
+
+// A block takes one weight at a time.
+KERNEL convolve_to_kernel(Convolution c, Tensor input, Tensor gradient, Tensor output_gradient) {
+  Index depth = c.channels / c.groups;
+  for (Index weight = blockIdx.x; weight < c.taps() * depth * c.filters; weight += gridDim.x) {
+    Index filter = weight % c.filters, row = weight / c.filters;
+    Index channel = filter / (c.filters / c.groups) * depth + row % depth;
+    float total = 0;
+    for (Index at = threadIdx.x; at < c.examples * c.outputs(); at += THREADS) {
+      Index cell = c.source((int)at, (int)(row / depth));
+      if (cell < 0) continue;
+      total += input.get(cell * c.channels + channel) * output_gradient.get(at * c.filters + filter);
+    }
+    total = across<Add>(THREADS, total);
+    if (threadIdx.x == 0) gradient.set(weight, total);
   }
 }
 
