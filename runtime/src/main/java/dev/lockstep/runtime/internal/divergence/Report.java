@@ -3,6 +3,7 @@ package dev.lockstep.runtime.internal.divergence;
 import static dev.lockstep.runtime.internal.data.Words.grouped;
 
 import dev.lockstep.kernels.internal.probe.Finding;
+import dev.lockstep.kernels.internal.replicas.Headroom;
 import dev.lockstep.kernels.internal.threads.Share;
 import dev.lockstep.runtime.internal.data.Words;
 import dev.lockstep.runtime.internal.divergence.Evidence.Outlier;
@@ -22,8 +23,8 @@ record Report(FailedStep step, int replicas, Evidence evidence) {
 
   static String withoutReplay(long step) {
     return heading(step)
-        + ": the loss, a gradient or a weight became NaN or infinite; lower the learning rate, set"
-        + " clipNorm, scale the inputs, or look for a log, root or division that can leave its range";
+        + ": the loss, a gradient or a weight became NaN or infinite; lower the learning rate,"
+        + " scale the inputs, or look for a log, root or division that can leave its range";
   }
 
   String ofFiniteReplay(boolean float16) {
@@ -132,23 +133,27 @@ record Report(FailedStep step, int replicas, Evidence evidence) {
   private String remedy(Finding finding) {
     Optional<Outlier> weight = evidence.hugeWeight();
     Optional<Outlier> input = evidence.hugeInput(finding.rows());
-    String lower = "lower the learning rate from " + rate() + ", or set clipNorm";
+    String lower = "lower the learning rate from " + rate();
     if (finding.kind() == Finding.Kind.DECAY) {
       return "lower the learning rate, or weightDecay";
     } else if (weight.isPresent()) {
       return lower + "; " + weight.get().place() + " has grown to " + size(weight.get().value());
     } else if (PARTIAL_FUNCTIONS.contains(finding.operation())) {
-      return "keep its argument away from zero and in range, as with clip(1e-7, 1e7) or"
-          + " plus(1e-7), or correct the examples";
+      return "keep its argument away from zero and in range, as with clip(1e-7, 1e7), or"
+          + " correct the examples";
     } else if (input.isPresent()) {
-      return "%s holds %s; correct it, or scale the inputs"
+      return "%s holds %s; correct it, or scale such values down in the data"
           .formatted(input.get().place(), size(input.get().value()));
     } else if (finding.kind() == Finding.Kind.FLOAT16) {
       return WIDER_FORMAT;
     } else if (finding.operation().startsWith("EXP")) {
       return "bound its argument, as with clip(-30, 30), or " + lower;
     }
-    return step.number() > 0 || finding.kind() == Finding.Kind.UPDATE
+    // No rate is low enough for a gradient that is refused even at a rate of zero.
+    boolean rateMatters =
+        finding.kind() == Finding.Kind.UPDATE
+            && Float.isFinite(finding.largest() * Headroom.gain(0));
+    return step.number() > 0 || rateMatters
         ? lower
         : "no update has been made yet, so scale the inputs, or check the model's constants";
   }
