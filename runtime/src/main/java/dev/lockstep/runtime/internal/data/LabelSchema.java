@@ -20,6 +20,11 @@ public record LabelSchema(
     this(name, width, classNames, List.of());
   }
 
+  /** How many classes have a name or a number of their own. */
+  public int listedClasses() {
+    return classNames.size() + classNumbers.size();
+  }
+
   /** A class of {@code label}, which is this label's field, as the data spells it. */
   public String className(Field label, int index) {
     if (index < classNames.size()) {

@@ -5,24 +5,29 @@ import dev.lockstep.runtime.internal.data.ClassCounts;
 import dev.lockstep.runtime.internal.data.DataOptions;
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Hashes;
 import dev.lockstep.runtime.internal.data.LabelSchema;
 import dev.lockstep.runtime.internal.data.Reading;
 import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Schema;
+import dev.lockstep.runtime.internal.data.Selection;
 import dev.lockstep.runtime.internal.data.Sizes;
 import dev.lockstep.runtime.internal.data.Source;
-import dev.lockstep.runtime.internal.data.Words;
 import dev.lockstep.runtime.internal.data.store.Cache;
 import dev.lockstep.runtime.internal.data.store.Format;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Binds data to a model: reads it, checks it, and learns the sizes that the model leaves open. */
 public final class Binder {
   /** How many examples stand for a user's data set that need not be read whole. */
   private static final int SAMPLED_EXAMPLES = 8;
+
+  /** How many of its labels are read, where those examples leave the classes in doubt. */
+  private static final int SAMPLED_LABELS = 1024;
 
   private Binder() {}
 
@@ -42,6 +47,12 @@ public final class Binder {
     return Formats.detect(origin.path(options), options).count();
   }
 
+  /** Whether an origin keeps examples for validation apart from those for training. */
+  public static boolean hasHeldOut(Origin origin, Request request) {
+    return !(origin instanceof Origin.Custom)
+        && Formats.detect(origin.path(request.options()), request.options()).hasHeldOut(request);
+  }
+
   private static Examples openFile(Origin origin, Request request) {
     Format format = Formats.detect(origin.path(request.options()), request.options());
     Reading reading = format.read(request);
@@ -49,33 +60,64 @@ public final class Binder {
       throw BadDataException.at(origin.name(), "it holds no examples");
     }
     List<Field> stored = storedFields(reading);
-    stored.forEach(
-        field -> checkClassNames(origin, field, reading.schema().classNames(field.name())));
     Cache cache = format.cache();
     DataOptions meaning = request.options().withCache(null).withSkipBad(false);
-    List<Object> recipe = List.of(origin.name(), stored, reading.schema(), meaning);
+    List<Object> recipe = List.of(origin.name(), stored, reading.schema(), meaning, request.part());
     Source source =
         reading.slow()
             ? Decoded.of(reading, cache, List.of("decoded", recipe), request.progress())
             : reading.source();
-    Survey survey = new Survey(new Checked(source, stored), stored, request);
-    Survey.Result found = survey.cached(cache, List.of("survey", recipe));
-    return bind(origin, request, reading, found.good(), found.tally());
+    Function<Schema, Survey.Result> survey =
+        schema ->
+            survey(source, reading, schema, request)
+                .cached(cache, List.of("survey", recipe, schema.labels(), request.literal()));
+    Examination examination =
+        new Examination(origin.name(), request, stored, reading.schema(), source, survey);
+    return examination
+        .fieldsAsText()
+        .map(
+            fields ->
+                openFile(
+                    origin,
+                    new Request(
+                        fields,
+                        request.options(),
+                        request.known(),
+                        request.progress(),
+                        request.part(),
+                        request.literal())))
+        .orElseGet(() -> bind(origin, request, reading, examination));
   }
 
   /** A user's data set may be endless or costly, so it is read ahead only where it has to be. */
   private static Examples openCustom(Origin.Custom origin, Request request) {
     Reading reading = CustomSource.open(origin, request);
     List<Field> stored = storedFields(reading);
-    Source checked = new Checked(reading.source(), stored);
-    Survey survey = new Survey(checked, stored, request);
-    if (request.options().skipBad() || stored.stream().anyMatch(field -> field.classes() < 0)) {
-      Survey.Result found = survey.afresh();
-      return bind(origin, request, reading, found.good(), found.tally());
-    }
-    Tally unsurveyed = new Tally(stored);
-    unsurveyed.hash = survey.sampleHash(SAMPLED_EXAMPLES);
-    return bind(origin, request, reading, checked, unsurveyed);
+    Source source = reading.source();
+    boolean whole =
+        request.options().skipBad() || stored.stream().anyMatch(field -> field.classes() < 0);
+    // Scattered, since evenly spaced examples may all be of one class.
+    Source labelled =
+        whole || source.size() <= SAMPLED_LABELS
+            ? source
+            : new Selection(
+                source, SAMPLED_LABELS, i -> Math.floorMod(Hashes.mix(0, i), source.size()));
+    Function<Schema, Survey.Result> survey =
+        schema -> {
+          Survey all = survey(source, reading, schema, request);
+          return whole ? all.afresh() : all.sample(SAMPLED_EXAMPLES);
+        };
+    return bind(
+        origin,
+        request,
+        reading,
+        new Examination(origin.name(), request, stored, reading.schema(), labelled, survey));
+  }
+
+  private static Survey survey(Source source, Reading reading, Schema schema, Request request) {
+    List<Field> stored = storedFields(reading);
+    Source checked = new Checked(source, stored, reading.schema(), schema, request.literal());
+    return new Survey(checked, stored, request);
   }
 
   /**
@@ -93,37 +135,17 @@ public final class Binder {
         .toList();
   }
 
-  /** Otherwise the last classes in the alphabet would look like bad examples, and be skipped. */
-  private static void checkClassNames(Origin origin, Field label, List<String> names) {
-    int room = label.kind() == Field.Kind.PROBABILITIES ? 2 : label.classes();
-    if (room > 0 && names.size() > room) {
-      throw BadDataException.at(
-          origin.name(),
-          "it has "
-              + Words.count(names.size(), "class")
-              + " of "
-              + label.name()
-              + " ("
-              + Words.list(names)
-              + "), but the model has "
-              + room
-              + "; correct the data, or size the output with CLASSES");
-    }
-  }
-
   private static Examples bind(
-      Origin origin, Request request, Reading reading, Source good, Tally tally) {
+      Origin origin, Request request, Reading reading, Examination examination) {
     List<Field> stored = storedFields(reading);
-    Sizes sizes = learnSizes(reading.schema(), stored, tally);
+    Survey.Result found = examination.finish();
+    Schema learned = examination.schema();
+    Tally tally = found.tally;
+    Sizes sizes = learnSizes(learned, stored, tally);
     List<Field> fields = request.fields().stream().map(sizes::resolve).toList();
-    Schema schema = sizes.addTo(reading.schema());
-    Source source = good;
+    Schema schema = sizes.addTo(learned);
+    Source source = found.good();
     for (int f = 0; f < fields.size(); f++) {
-      if (fields.get(f).isLabel()) {
-        schema =
-            schema.withLabel(
-                new LabelSchema(fields.get(f).name(), stored.get(f).width(), List.of()));
-      }
       if (fields.get(f).kind() != stored.get(f).kind()) {
         source = new OneHot(source, f, fields.get(f).width());
       }
@@ -131,15 +153,16 @@ public final class Binder {
     Remarks remarks = new Remarks(origin.name(), reading, source, fields, schema);
     remarks.addSkipped(tally);
     Map<String, ClassCounts> counts = new HashMap<>();
-    for (int f = 0; f < fields.size() && tally.good > 0; f++) {
+    for (int f = 0; f < fields.size() && found.isWhole(); f++) {
       Field field = fields.get(f);
-      if (field.isLabel() && Tally.isCounted(field)) {
+      if (Tally.hasClasses(field)) {
         counts.put(field.name(), tally.classes[f]);
         remarks.addClasses(field, classes(field, tally.classes[f]), tally.classes[f]);
       } else if (request.known().labels().isEmpty() && request.known().columns().isEmpty()) {
         remarks.addScales(f, tally.lows[f], tally.highs[f]);
       }
     }
+    fields.forEach(remarks::addPositive);
     return new Examples(
         source,
         fields,
@@ -162,7 +185,8 @@ public final class Binder {
           .map(
               f ->
                   Math.max(
-                      tally.classes[f].classes(), schema.classNames(stored.get(f).name()).size()))
+                      tally.classes[f].classes(),
+                      schema.label(stored.get(f).name()).map(LabelSchema::listedClasses).orElse(0)))
           .max()
           .ifPresent(count -> sizes.learn(size, count));
     }
@@ -181,6 +205,6 @@ public final class Binder {
     if (label.kind() == Field.Kind.INDICES) {
       return label.classes() > 0 ? label.classes() : counts.classes();
     }
-    return label.shape().isEmpty() ? 2 : Math.max(2, label.shape().get(label.shape().size() - 1));
+    return Math.max(2, label.channels());
   }
 }

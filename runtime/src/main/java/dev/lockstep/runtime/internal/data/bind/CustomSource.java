@@ -3,7 +3,6 @@ package dev.lockstep.runtime.internal.data.bind;
 import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.DataOptions;
 import dev.lockstep.runtime.internal.data.Field;
-import dev.lockstep.runtime.internal.data.Progress;
 import dev.lockstep.runtime.internal.data.Reading;
 import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Schema;
@@ -80,7 +79,7 @@ final class CustomSource implements Source {
 
   private synchronized Reading openWrapped(Origin file) {
     DataOptions options = request.options();
-    Request nested = new Request(request.fields(), options, schema, Progress.NONE);
+    Request nested = request.nested(options, schema);
     Reading reading =
         wrapped.computeIfAbsent(
             file, unused -> Formats.detect(file.path(options), options).read(nested));
@@ -117,6 +116,11 @@ final class CustomSource implements Source {
     synchronized (idle) {
       idle.push(cursor);
     }
+  }
+
+  @Override
+  public void requireUnchanged() {
+    wrapped.values().forEach(file -> file.source().requireUnchanged());
   }
 
   @Override

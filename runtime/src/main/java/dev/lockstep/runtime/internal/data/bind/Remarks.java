@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.runtime.internal.data.ClassCounts;
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Positive;
 import dev.lockstep.runtime.internal.data.Reading;
 import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.Source;
@@ -24,13 +25,11 @@ final class Remarks {
 
   private final String name;
   private final Reading reading;
-
   private final Schema schema;
 
   Remarks(String name, Reading reading, Source source, List<Field> fields, Schema schema) {
     this.name = name;
     this.reading = reading;
-
     this.schema = schema;
     long features = fields.stream().filter(f -> !f.isLabel()).mapToLong(Field::width).sum();
     String size = Words.count(source.size(), schema.columns().isEmpty() ? "example" : "row");
@@ -78,11 +77,18 @@ final class Remarks {
     }
   }
 
+  void addPositive(Field field) {
+    if (Positive.needsNaming(field, schema)) {
+      String positive = Words.printable(schema.className(field, 1));
+      description.add("  the positive class of " + field.name() + " is " + positive);
+    }
+  }
+
   void addScales(int field, float[] lows, float[] highs) {
     Field input = reading.fields().get(field);
     boolean isImage = input.shape().size() > 2;
     int[] varying = IntStream.range(0, lows.length).filter(i -> highs[i] > lows[i]).toArray();
-    if (isImage || varying.length < 2) {
+    if (isImage || input.has(Field.Trait.NORMALIZED) || varying.length < 2) {
       return;
     }
     Comparator<Integer> byRange = Comparator.comparingDouble(i -> (double) highs[i] - lows[i]);
@@ -101,7 +107,11 @@ final class Remarks {
               + range.apply(wide)
               + ", but "
               + range.apply(narrow)
-              + "; standardize them, or start the model with @BatchNorm");
+              + "; standardize them"
+              // A batch norm scales whole channels.
+              + (wide % input.channels() == narrow % input.channels()
+                  ? ""
+                  : ", or start the model with @BatchNorm"));
     }
   }
 

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a run of examples holds: its classes, its features' ranges, and its bad examples. */
 final class Tally {
@@ -21,11 +22,18 @@ final class Tally {
 
   private final List<Field> fields;
   final ClassCounts[] classes;
+
+  /** The classes of the bad examples whose labels are sound. */
+  final ClassCounts[] classesOfBad;
+
   final float[][] lows;
   final float[][] highs;
   final List<String> problems = new ArrayList<>();
   long good;
   long bad;
+
+  /** The bad examples of which a label is bad. */
+  long badLabels;
 
   /** A polynomial in the examples' hashes, so that it does not matter where runs are cut. */
   long hash;
@@ -35,6 +43,7 @@ final class Tally {
   Tally(List<Field> fields) {
     this.fields = fields;
     classes = new ClassCounts[fields.size()];
+    classesOfBad = new ClassCounts[fields.size()];
     lows = new float[fields.size()][];
     highs = new float[fields.size()][];
     for (int f = 0; f < classes.length; f++) {
@@ -42,6 +51,7 @@ final class Tally {
       boolean ranged =
           !field.isLabel() && field.kind() == Field.Kind.NUMBERS && field.width() <= RANGED_WIDTH;
       classes[f] = new ClassCounts();
+      classesOfBad[f] = new ClassCounts();
       lows[f] = new float[ranged ? field.width() : 0];
       highs[f] = lows[f].clone();
       Arrays.fill(lows[f], Float.POSITIVE_INFINITY);
@@ -52,6 +62,11 @@ final class Tally {
   /** Whether a field's classes are counted. */
   static boolean isCounted(Field field) {
     return field.isLabel() ? field.kind() != Field.Kind.NUMBERS : field.classes() < 0;
+  }
+
+  /** Whether a field is a label whose classes are counted. */
+  static boolean hasClasses(Field field) {
+    return field.isLabel() && isCounted(field);
   }
 
   void add(float[][] example) {
@@ -67,8 +82,15 @@ final class Tally {
     good++;
   }
 
-  void addProblem(String problem) {
+  /** Adds a bad example, with its labels if they are sound. */
+  void addProblem(String problem, float @Nullable [][] labels) {
     bad++;
+    if (labels == null) {
+      badLabels++;
+    }
+    for (int f = 0; labels != null && f < labels.length; f++) {
+      classesOfBad[f].add(fields.get(f), labels[f], 0, labels[f].length);
+    }
     if (problems.size() < PROBLEMS) {
       problems.add(problem);
     }
@@ -78,12 +100,14 @@ final class Tally {
   void add(Tally next) {
     for (int f = 0; f < classes.length; f++) {
       classes[f].add(next.classes[f]);
+      classesOfBad[f].add(next.classesOfBad[f]);
       widen(f, next.lows[f], next.highs[f]);
     }
     next.problems.stream().limit(PROBLEMS - problems.size()).forEach(problems::add);
     append(next.hash, next.power);
     good += next.good;
     bad += next.bad;
+    badLabels += next.badLabels;
   }
 
   private void append(long nextHash, long nextPower) {
@@ -112,9 +136,11 @@ final class Tally {
   void write(DataOutput out) throws IOException {
     out.writeLong(good);
     out.writeLong(bad);
+    out.writeLong(badLabels);
     out.writeLong(hash);
     for (int f = 0; f < classes.length; f++) {
       classes[f].write(out);
+      classesOfBad[f].write(out);
       for (int i = 0; i < lows[f].length; i++) {
         out.writeFloat(lows[f][i]);
         out.writeFloat(highs[f][i]);
@@ -129,9 +155,11 @@ final class Tally {
     Tally tally = new Tally(fields);
     tally.good = in.readLong();
     tally.bad = in.readLong();
+    tally.badLabels = in.readLong();
     tally.hash = in.readLong();
     for (int f = 0; f < fields.size(); f++) {
       tally.classes[f] = ClassCounts.read(in);
+      tally.classesOfBad[f] = ClassCounts.read(in);
       for (int i = 0; i < tally.lows[f].length; i++) {
         tally.lows[f][i] = in.readFloat();
         tally.highs[f][i] = in.readFloat();

@@ -2,6 +2,7 @@ package dev.lockstep.runtime.internal.data.predict;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import de.siegmar.fastcsv.writer.CsvWriter;
@@ -9,6 +10,8 @@ import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.lockstep.runtime.internal.data.ColumnSchema;
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.LabelSchema;
+import dev.lockstep.runtime.internal.data.Positive;
 import dev.lockstep.runtime.internal.data.Sizes;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,10 +20,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Predictions as a table: the example's file if it has one, then for each output the likeliest
+ * Predictions as a table: the example's file if it has one, then for each output the predicted
  * class, if it scores classes, and its values.
  */
 final class CsvRows implements PredictionWriter.Rows {
@@ -81,11 +85,22 @@ final class CsvRows implements PredictionWriter.Rows {
         names.add(label.name());
       }
       for (int i = 0; i < part.width(); i++) {
-        String suffix = label == null ? Integer.toString(i) : className(label, i);
-        names.add(part.width() == 1 ? part.name() : part.name() + "_" + suffix);
+        names.add(valueName(part, i));
       }
     }
     return names;
+  }
+
+  private String valueName(Part part, int index) {
+    Field label = part.label();
+    if (part.width() > 1) {
+      return part.name()
+          + "_"
+          + (label == null ? Integer.toString(index) : className(label, index));
+    }
+    return label != null && Positive.needsNaming(label, examples.schema())
+        ? part.name() + "_" + className(label, 1)
+        : part.name();
   }
 
   @Override
@@ -102,8 +117,7 @@ final class CsvRows implements PredictionWriter.Rows {
       Part part = parts.get(output);
       int at = row * part.width();
       if (part.label() != null) {
-        cells.writeField(
-            inert(className(part.label(), likeliest(outputs[output], at, part.width()))));
+        cells.writeField(inert(verdict(part.label(), outputs[output], at, part.width())));
       }
       for (int i = at; i < at + part.width(); i++) {
         // Unlike Float.toString, this gives the same digits on every JDK.
@@ -111,6 +125,20 @@ final class CsvRows implements PredictionWriter.Rows {
       }
     }
     cells.endRecord();
+  }
+
+  /** The likeliest class; or, where an example may have several, each one above a half. */
+  private String verdict(Field label, float[] values, int at, int width) {
+    boolean several =
+        label.kind() == Field.Kind.PROBABILITIES
+            && !label.has(Field.Trait.DISTRIBUTION)
+            && examples.schema().label(label.name()).map(LabelSchema::width).orElse(width) > 1;
+    return several
+        ? IntStream.range(0, width)
+            .filter(i -> values[at + i] > 0.5f)
+            .mapToObj(i -> className(label, i))
+            .collect(joining("; "))
+        : className(label, likeliest(values, at, width));
   }
 
   /** One-hot columns name their classes. */
