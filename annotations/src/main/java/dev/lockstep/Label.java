@@ -16,4 +16,11 @@ public @interface Label {
 
   /** The number that the data gives to the first class, where the label holds class indices. */
   int firstClass() default 0;
+
+  /**
+   * The class whose probability a single sigmoid unit gives, as the data spells it. Left out, it is
+   * the larger of two numbers, or the yes of names like yes and no. Between other names {@code
+   * precision} and {@code recall} need it.
+   */
+  String positive() default "";
 }

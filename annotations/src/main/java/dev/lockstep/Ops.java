@@ -112,8 +112,9 @@ public final class Ops {
   }
 
   /**
-   * The share of predictions whose most probable class is right; for a single unit, whose side of
-   * 0.5 is right. Labels are indices or one-hot.
+   * The share of predictions whose most probable class is right. Labels are indices or one-hot. For
+   * a single unit, or for sigmoid units with a label each, it is the share on the right side of
+   * 0.5.
    */
   public static Metric accuracy(Tensor label, Tensor prediction) {
     throw notJava();
@@ -141,7 +142,8 @@ public final class Ops {
 
   /**
    * The intersection over the union of true and predicted positions, averaged over the classes that
-   * occur in either. A single unit stands for two classes.
+   * occur in either. A single unit stands for two classes, and sigmoid units with a label each are
+   * held to 0.5.
    */
   public static Metric meanIoU(Tensor label, Tensor prediction) {
     throw notJava();

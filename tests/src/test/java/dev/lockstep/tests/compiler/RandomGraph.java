@@ -16,6 +16,7 @@ import dev.lockstep.processor.internal.model.Optimizer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -95,7 +96,8 @@ final class RandomGraph {
         List.of(),
         List.of(),
         List.of(),
-        List.of(new Model.Port("x", input, false, Quantity.of(0), false, Quantity.of(0))),
+        List.of(
+            new Model.Port("x", input, false, Quantity.of(0), false, Quantity.of(0), "", Set.of())),
         List.of(new Model.Field("output", "", pick(tensors))),
         weights,
         List.of(),

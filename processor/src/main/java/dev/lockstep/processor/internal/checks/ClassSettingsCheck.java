@@ -1,5 +1,6 @@
 package dev.lockstep.processor.internal.checks;
 
+import dev.lockstep.processor.internal.description.Note;
 import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.diagnostics.Place;
 import dev.lockstep.processor.internal.elaboration.Declared;
@@ -19,18 +20,23 @@ final class ClassSettingsCheck implements Check {
     }
     for (Declared label : run.fields()) {
       Signal signal = label.signal();
-      boolean counts =
-          label
-              .field()
-              .note("Label")
-              .filter(note -> note.attribute("firstClass").written())
-              .isPresent();
-      if (counts && signal != null && !run.parts().holdsClasses(signal.node())) {
+      Note note = label.field().note("Label").orElse(null);
+      if (note == null || signal == null) {
+        continue;
+      }
+      if (note.attribute("firstClass").written() && !run.parts().holdsClasses(signal.node())) {
         run.report(
             Message.NO_EFFECT,
             label.placeOf("Label"),
             "firstClass of " + label.path(),
             "no cross-entropy, metric or oneHot reads it as classes");
+      } else if (note.attribute("positive").written()
+          && (run.parts().holdsIndices(signal.node()) || !signal.channels().isOne())) {
+        run.report(
+            Message.NO_EFFECT,
+            label.placeOf("Label"),
+            "positive of " + label.path(),
+            "each of its classes has a unit of its own");
       }
     }
   }

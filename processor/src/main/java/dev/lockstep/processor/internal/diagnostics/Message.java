@@ -95,6 +95,9 @@ public enum Message {
       "%s cannot turn %s into %s, since their numbers of elements differ; change the sizes, or write -1 for one of them"),
   BROADCAST(
       SHAPE, "%s cannot combine %s with %s; counted from the last, their axes must be equal or 1"),
+  CROSSED_LABEL(
+      SHAPE,
+      "%s would stretch both %s and %s, and so pair every value with every label; give them the same number of axes, in the @Label's shape or with @Reshape"),
   CONCAT(
       SHAPE, "%s cannot join %s and %s; give both a last axis, and make the axes before it equal"),
   NO_SUCH_AXIS(

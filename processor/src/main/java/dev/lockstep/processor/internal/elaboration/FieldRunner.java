@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 /** Runs the fields of a model, or of one use of a block, from top to bottom. */
 final class FieldRunner {
   private static final int MOST_FIELDS = 20_000;
+  private static final Set<String> NORMS = Set.of("BatchNorm", "LayerNorm");
 
   private final Elaboration run;
   private final Instance instance;
@@ -202,7 +203,8 @@ final class FieldRunner {
     if (note.name().equals("Label")) {
       run.parts.label(
           input,
-          run.read(note, instance, path, attributes -> attributes.value("firstClass")).value());
+          run.read(note, instance, path, attributes -> attributes.value("firstClass")).value(),
+          run.read(note, instance, path, attributes -> attributes.text("positive")).value());
     }
     return new Value.Tensor(
         Signal.of(input, path),
@@ -218,6 +220,9 @@ final class FieldRunner {
     Set<String> lineage = Value.lineageOf(operands);
     if (layer.value().hasWeights()) {
       lineage.add(path);
+    }
+    if (NORMS.contains(note.name()) && operands.get(0) instanceof Value.Tensor input) {
+      run.parts.normalizes(input.signal().node());
     }
     List<Value> sources = List.of(new Value.Unknown(lineage));
     String subject = "@" + note.name() + " " + path;

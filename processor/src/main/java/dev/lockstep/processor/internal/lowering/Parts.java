@@ -2,11 +2,16 @@ package dev.lockstep.processor.internal.lowering;
 
 import dev.lockstep.processor.internal.graph.Graph;
 import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
 import dev.lockstep.processor.internal.graph.Operator;
 import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.graph.Size;
 import dev.lockstep.processor.internal.model.Model;
+import dev.lockstep.processor.internal.model.Trait;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,7 +33,10 @@ public final class Parts {
   private final Map<Node, Quantity> firstClasses = new HashMap<>();
   private boolean weighedClasses;
   private final Map<Node, Quantity> classes = new HashMap<>();
-  private final Set<Node> probabilities = new HashSet<>();
+  private final Set<Node> answers = new HashSet<>();
+  private final Set<Node> crossEntropies = new HashSet<>();
+  private final Map<Node, String> positives = new HashMap<>();
+  private final Map<Node, Set<Trait>> traits = new HashMap<>();
   private int streams;
 
   public Parts(Resources resources) {
@@ -49,13 +57,52 @@ public final class Parts {
   }
 
   /** Notes that values are the targets of a cross-entropy. */
-  public void holdsProbabilities(Node values) {
-    probabilities.add(values.source());
+  public void holdsTargets(Node values) {
+    crossEntropies.add(values.source());
+  }
+
+  /** Notes that each of the values is a yes or a no of its own. */
+  public void holdsAnswers(Node values) {
+    answers.add(values.source());
+  }
+
+  /** Whether a loss or a metric has taken each of the values for a yes or a no. */
+  public boolean isAnswers(Node values) {
+    return answers.contains(values.source());
+  }
+
+  public void note(Node values, Trait trait) {
+    traits.computeIfAbsent(values.source(), unused -> EnumSet.noneOf(Trait.class)).add(trait);
+  }
+
+  /** Notes that values are normalized, and so are the inputs that no weight has mixed before. */
+  public void normalizes(Node values) {
+    Set<Node> seen = new HashSet<>();
+    Deque<Node> pending = new ArrayDeque<>(List.of(values));
+    while (!pending.isEmpty()) {
+      Node node = pending.pop();
+      if (node.op() instanceof Op.Input) {
+        note(node, Trait.NORMALIZED);
+      } else if (!(node.op() instanceof Op.Product || node.op() instanceof Op.Convolution)) {
+        node.inputs().stream().filter(seen::add).forEach(pending::push);
+      }
+    }
   }
 
   /** Notes that an input of the graph is a label, whose classes the data counts from a number. */
-  public void label(Node value, Quantity firstClass) {
+  public void label(Node value, Quantity firstClass, String positive) {
     firstClasses.put(value, firstClass);
+    if (!positive.isEmpty()) {
+      positives.put(value, positive);
+      holdsAnswers(value);
+    }
+  }
+
+  /** Whether values are a label's, or computed from labels without any weight. */
+  public boolean isLabel(Node values) {
+    List<Node> sources = Node.reachableFrom(List.of(values));
+    return sources.stream().anyMatch(firstClasses::containsKey)
+        && sources.stream().noneMatch(node -> node.op() instanceof Op.Variable);
   }
 
   /** Whether class weights apply to a loss with this target, which is then noted. */
@@ -72,17 +119,36 @@ public final class Parts {
   }
 
   public boolean holdsClasses(Node value) {
-    return classes.containsKey(value) || probabilities.contains(value);
+    return holdsIndices(value) || holdsProbabilities(value);
+  }
+
+  public boolean holdsIndices(Node value) {
+    return classes.containsKey(value);
+  }
+
+  private boolean holdsProbabilities(Node value) {
+    return crossEntropies.contains(value) || answers.contains(value);
   }
 
   public Model.Port port(String name, Node value) {
     boolean label = firstClasses.containsKey(value);
+    Set<Trait> all = EnumSet.noneOf(Trait.class);
+    all.addAll(traits.getOrDefault(value, Set.of()));
+    // With a positive class, the user has said that the loss reads a 0 or a 1.
+    if (answers.contains(value)
+        && !crossEntropies.contains(value)
+        && !positives.containsKey(value)) {
+      all.add(Trait.OWN_LOSS);
+    }
+    all.removeIf(trait -> label == (trait == Trait.NORMALIZED));
     return new Model.Port(
         name,
         value,
         label,
         classes.getOrDefault(value, Quantity.of(0)),
-        label && probabilities.contains(value),
-        firstClasses.getOrDefault(value, Quantity.of(0)));
+        label && holdsProbabilities(value),
+        firstClasses.getOrDefault(value, Quantity.of(0)),
+        positives.getOrDefault(value, ""),
+        all);
   }
 }

@@ -4,6 +4,7 @@ import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.graph.Size;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +56,9 @@ public record Model(
    * An input or a label.
    *
    * @param classes how many classes its values index; the literal 0 if they are no indices
-   * @param probabilities whether it is the label of a categorical or binary cross-entropy
+   * @param probabilities whether it is a label whose values run from 0 to 1
    * @param firstClass the number that the data gives to class 0
+   * @param positive the class that a 1 stands for; empty if none is chosen
    */
   public record Port(
       String name,
@@ -64,7 +66,9 @@ public record Model(
       boolean label,
       Quantity classes,
       boolean probabilities,
-      Quantity firstClass) {}
+      Quantity firstClass,
+      String positive,
+      Set<Trait> traits) {}
 
   /**
    * A tensor of the weights file.

@@ -18,6 +18,7 @@ import dev.lockstep.processor.internal.graph.Size;
 import dev.lockstep.processor.internal.lowering.Lowering;
 import dev.lockstep.processor.internal.lowering.Range;
 import dev.lockstep.processor.internal.lowering.Signal;
+import dev.lockstep.processor.internal.model.Trait;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -137,7 +138,10 @@ public final class Losses {
         comparison.hasIndices(),
         "a one-hot label",
         "use sparseCategoricalCrossentropy for class indices, or give @Label the prediction's shape");
-    lowering.parts().holdsProbabilities(label.node());
+    lowering.parts().holdsTargets(label.node());
+    if (prediction.positions().stream().allMatch(Size::isOne)) {
+      lowering.parts().note(label.node(), Trait.DISTRIBUTION);
+    }
     return crossEntropy(
         smoothed(comparison.cells(), prediction.channels()),
         () -> graph.apply(LOG, clipped(normalized(prediction.node()))));
@@ -165,7 +169,8 @@ public final class Losses {
         label.rank() == prediction.rank() - 1 && prediction.channels().constant().orElse(1) > 1,
         "a 0 or 1 for each unit",
         "use one unit, or SOFTMAX with sparseCategoricalCrossentropy for class indices");
-    lowering.parts().holdsProbabilities(label.node());
+    lowering.parts().holdsTargets(label.node());
+    lowering.parts().holdsAnswers(label.node());
     Node targets = smoothed(comparison.cells(), Size.of(2));
     Node logits = prediction.logits();
     if (logits != null) {

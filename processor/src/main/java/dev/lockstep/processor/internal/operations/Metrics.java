@@ -18,6 +18,7 @@ import dev.lockstep.processor.internal.lowering.Lowering;
 import dev.lockstep.processor.internal.lowering.Range;
 import dev.lockstep.processor.internal.lowering.Signal;
 import dev.lockstep.processor.internal.model.Model;
+import dev.lockstep.processor.internal.model.Trait;
 import java.util.List;
 import java.util.Set;
 
@@ -46,7 +47,10 @@ public final class Metrics {
       return meanOf(arguments.tensor(0).node(), false);
     }
     Comparison comparison = new Comparison(lowering, arguments.tensor(0), arguments.tensor(1));
-    Node predicted = graph.apply(GREATER, comparison.prediction().node(), graph.constant(0.5));
+    Node predicted = aboveHalf(comparison.prediction().node());
+    if (name.equals("precision") || name.equals("recall")) {
+      lowering.parts().note(comparison.label().node(), Trait.ONE_SIDED);
+    }
     return switch (name) {
       case "accuracy" -> meanOf(hits(comparison, predicted), true);
       case "topKAccuracy" -> meanOf(topHits(comparison, arguments.number(2)), true);
@@ -88,27 +92,44 @@ public final class Metrics {
         Size.of(INTERVALS));
   }
 
-  private Model.Metric meanIoU(Comparison comparison, Node aboveHalf) {
+  private Model.Metric meanIoU(Comparison comparison, Node predicted) {
     lowering.requireRank(comparison.prediction(), 1, Integer.MAX_VALUE, "(..., classes)");
-    boolean single = comparison.prediction().channels().isOne();
-    Node truth = single ? truths(comparison) : comparison.severalClasses().trueClass();
-    Node guess = single ? aboveHalf : comparison.predictedClass();
-    Node hits =
-        graph.apply(
-            Elementwise.SELECT, graph.apply(EQUAL, truth, guess), truth, graph.constant(NO_BIN));
+    Size units = comparison.prediction().channels();
+    Node none = graph.constant(NO_BIN);
+    Node truth;
+    Node guess;
+    if (units.isOne()) {
+      truth = answers(comparison);
+      guess = predicted;
+    } else if (isBySide(comparison)) {
+      truth = graph.apply(Elementwise.SELECT, answers(comparison), graph.indices(units), none);
+      guess = graph.apply(Elementwise.SELECT, predicted, graph.indices(units), none);
+    } else {
+      truth = comparison.severalClasses().trueClass();
+      guess = comparison.predictedClass();
+    }
     return new Model.Metric(
         lowering.path(),
-        hits,
+        graph.apply(Elementwise.SELECT, graph.apply(EQUAL, truth, guess), truth, none),
         graph.concat(List.of(truth, guess)),
         true,
         Model.Formula.MEAN_IOU,
-        single ? Size.of(2) : comparison.prediction().channels());
+        units.isOne() ? Size.of(2) : units);
+  }
+
+  /** Whether each unit is a yes or a no of its own, rather than a rival of the others. */
+  private boolean isBySide(Comparison comparison) {
+    Activation activation = comparison.prediction().activation();
+    return comparison.prediction().channels().isOne()
+        || (!comparison.hasIndices()
+            && (activation == Activation.SIGMOID
+                || (activation == null && lowering.parts().isAnswers(comparison.label().node()))));
   }
 
   private Node hits(Comparison comparison, Node predicted) {
     Signal prediction = comparison.prediction();
-    if (prediction.channels().isOne()) {
-      return graph.apply(EQUAL, comparison.cells(), predicted);
+    if (isBySide(comparison)) {
+      return graph.apply(EQUAL, answers(comparison), predicted);
     }
     Node byRank = graph.apply(EQUAL, comparison.trueClass(), comparison.predictedClass());
     if (prediction.channels().constant().isPresent()
@@ -121,7 +142,7 @@ public final class Metrics {
         graph.constant(Range.compare(prediction.channels().toQuantity(), Operator.EQUAL, 1));
     Node bySide =
         Composites.overChannels(
-            graph, Op.Reduction.SUM, graph.apply(EQUAL, comparison.cells(), predicted));
+            graph, Op.Reduction.SUM, graph.apply(EQUAL, aboveHalf(comparison.cells()), predicted));
     return graph.apply(Elementwise.SELECT, single, bySide, byRank);
   }
 
@@ -149,7 +170,17 @@ public final class Metrics {
   private Node truths(Comparison comparison) {
     return comparison.hasIndices() && !comparison.prediction().channels().isOne()
         ? comparison.severalClasses().oneHot()
-        : graph.subtract(
-            graph.constant(1), graph.apply(EQUAL, comparison.cells(), graph.constant(0)));
+        : answers(comparison);
+  }
+
+  /** Reads each cell of the label as a yes or a no. */
+  private Node answers(Comparison comparison) {
+    Node cells = comparison.cells();
+    lowering.parts().holdsAnswers(cells);
+    return aboveHalf(cells);
+  }
+
+  private Node aboveHalf(Node x) {
+    return graph.apply(GREATER, x, graph.constant(0.5));
   }
 }

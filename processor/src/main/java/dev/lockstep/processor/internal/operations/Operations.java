@@ -109,6 +109,33 @@ public final class Operations {
         requirements.requireEqual(ofA, ofB, Message.BROADCAST, lowering.subject(), a, b);
       }
     }
+    if (a.rank() != b.rank()) {
+      requireNoCrossing(a, b);
+    }
+  }
+
+  /** NumPy turns (6, 1) and (6) into (6, 6), which compares each value with every label. */
+  private void requireNoCrossing(Signal a, Signal b) {
+    Size ofA = stretch(a, b);
+    Size ofB = stretch(b, a);
+    if (!ofA.isOne()
+        && !ofB.isOne()
+        && (lowering.parts().isLabel(a.node()) || lowering.parts().isLabel(b.node()))) {
+      Quantity crosses =
+          Range.both(
+              Range.compare(ofA.toQuantity(), Operator.GREATER, 1),
+              Range.compare(ofB.toQuantity(), Operator.GREATER, 1));
+      requirements.require(crosses.not(), Message.CROSSED_LABEL, lowering.subject(), a, b);
+    }
+  }
+
+  /** How many times broadcasting with {@code other} repeats each value of {@code x}. */
+  private static Size stretch(Signal x, Signal other) {
+    return Size.product(
+        IntStream.rangeClosed(1, other.rank())
+            .filter(back -> back > x.rank() || x.axes().get(x.rank() - back).isOne())
+            .mapToObj(back -> other.axes().get(other.rank() - back))
+            .toList());
   }
 
   private Node quotient() {

@@ -72,6 +72,16 @@ final class PortsWriter {
     if (!port.firstClass().equals(Quantity.of(0))) {
       code.add(".countingFrom($L)", new Expressions().of(port.firstClass(), Quantity.Type.INT));
     }
+    if (!port.positive().isEmpty()) {
+      code.add(".withPositive($S)", port.positive());
+    }
+    if (!port.traits().isEmpty()) {
+      code.add(
+          ".with($L)",
+          port.traits().stream()
+              .map(trait -> CodeBlock.of("$T.Trait.$L", Api.PORT, trait))
+              .collect(CodeBlock.joining(", ")));
+    }
     return code.build();
   }
 
