@@ -32,6 +32,16 @@ public final class Settings {
     CUDA
   }
 
+  /** How a table's dates such as {@code 01/02/03} are read. */
+  public enum DateOrder {
+    /** The 1st of February 2003. */
+    DAY_FIRST,
+    /** The 2nd of January 2003. */
+    MONTH_FIRST,
+    /** The 3rd of February 2001. */
+    YEAR_FIRST
+  }
+
   private final Options options;
   private final @Nullable PrintStream progress;
 
@@ -143,7 +153,9 @@ public final class Settings {
     return with(o -> o.data = o.data.withDrop(List.of(columns)));
   }
 
-  /** The columns of a table that hold categories, although they look like numbers. */
+  /**
+   * The columns of a table whose cells are categories as they are typed, whatever they look like.
+   */
   public Settings text(String... columns) {
     return with(o -> o.data = o.data.withText(List.of(columns)));
   }
@@ -158,6 +170,12 @@ public final class Settings {
   public Settings decimal(char mark) {
     require(mark == '.' || mark == ',', "the decimal mark", "a point or a comma", mark);
     return with(o -> o.data = o.data.withDecimal(mark));
+  }
+
+  /** The order in a table's dates, which is otherwise detected where they allow only one. */
+  public Settings dateOrder(DateOrder order) {
+    var chosen = dev.lockstep.runtime.internal.data.DateOrder.valueOf(order.name());
+    return with(o -> o.data = o.data.withDateOrder(chosen));
   }
 
   /** The encoding of a table, which is otherwise detected. */

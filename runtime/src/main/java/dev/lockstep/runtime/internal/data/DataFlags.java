@@ -29,7 +29,7 @@ public final class DataFlags {
       names = "--text",
       split = ",",
       paramLabel = "COLUMN",
-      description = "Columns that hold categories, although they look like numbers.")
+      description = "Columns whose cells are categories as they are typed.")
   List<String> text = new ArrayList<>();
 
   @Option(names = "--skip-bad", description = "Leave out bad examples, and report how many.")
@@ -69,8 +69,16 @@ public final class DataFlags {
       description = "The line of a table's column names (default: detected).")
   @Nullable Integer header;
 
+  @Option(
+      names = "--date-order",
+      paramLabel = "ORDER",
+      description =
+          "How to read a date like 01/02/03: ${COMPLETION-CANDIDATES} (default: detected).")
+  @Nullable DateOrder dateOrder;
+
   public DataOptions toOptions() {
-    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
   }
 
   static final class Separator implements ITypeConverter<Character> {

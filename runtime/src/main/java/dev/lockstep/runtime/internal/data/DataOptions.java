@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param label the label's columns, by name or counted from 1
  * @param drop columns to leave out
- * @param text columns that hold categories, however much they look like numbers
+ * @param text columns whose cells are categories as they are typed, whatever they look like
  * @param header the line of the column names, or {@link #NO_HEADER}
  */
 public record DataOptions(
@@ -22,11 +22,12 @@ public record DataOptions(
     @Nullable Character separator,
     @Nullable Character decimal,
     @Nullable Charset encoding,
-    @Nullable Integer header) {
+    @Nullable Integer header,
+    @Nullable DateOrder dateOrder) {
   public static final int NO_HEADER = 0;
 
   public static final DataOptions DEFAULTS =
-      new DataOptions(List.of(), List.of(), List.of(), false, null, null, null, null, null);
+      new DataOptions(List.of(), List.of(), List.of(), false, null, null, null, null, null, null);
 
   public DataOptions {
     label = List.copyOf(label);
@@ -35,38 +36,52 @@ public record DataOptions(
   }
 
   public DataOptions withLabel(List<String> label) {
-    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
   }
 
   public DataOptions withDrop(List<String> drop) {
-    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
   }
 
   public DataOptions withText(List<String> text) {
-    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
   }
 
   public DataOptions withSkipBad(boolean skipBad) {
-    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
   }
 
   public DataOptions withSeparator(char separator) {
-    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
   }
 
   public DataOptions withDecimal(char decimal) {
-    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
   }
 
   public DataOptions withEncoding(Charset encoding) {
-    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
   }
 
   public DataOptions withHeader(int header) {
-    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
+  }
+
+  public DataOptions withDateOrder(DateOrder dateOrder) {
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
   }
 
   public DataOptions withCache(@Nullable Path cache) {
-    return new DataOptions(label, drop, text, skipBad, cache, separator, decimal, encoding, header);
+    return new DataOptions(
+        label, drop, text, skipBad, cache, separator, decimal, encoding, header, dateOrder);
   }
 }

@@ -9,6 +9,7 @@ import java.util.List;
  * @param schema what was known, and what the reader has learned
  * @param slow whether an example has to be decoded, so that a copy in the cache is worth its space
  * @param notes how the file was understood, for the start of a run
+ * @param ids the columns that look like ids or row numbers, of which there is a warning
  */
 public record Reading(
     Source source,
@@ -16,7 +17,19 @@ public record Reading(
     Schema schema,
     boolean slow,
     List<String> notes,
-    List<String> warnings) {
+    List<String> warnings,
+    List<ColumnSchema> ids) {
+
+  /** A reading of what is no table. */
+  public Reading(
+      Source source,
+      List<Field> fields,
+      Schema schema,
+      boolean slow,
+      List<String> notes,
+      List<String> warnings) {
+    this(source, fields, schema, slow, notes, warnings, List.of());
+  }
 
   /** A reading with nothing to remark on. */
   public Reading(Source source, List<Field> fields, Schema schema, boolean slow) {

@@ -2,6 +2,7 @@ package dev.lockstep.runtime.internal.data;
 
 import static java.util.stream.Collectors.joining;
 
+import java.math.BigDecimal;
 import java.text.Normalizer;
 import java.util.Collection;
 import java.util.Comparator;
@@ -36,6 +37,11 @@ public final class Words {
   /** A value without a needless {@code .0}. */
   public static String number(float value) {
     return value == (int) value ? Integer.toString((int) value) : Float.toString(value);
+  }
+
+  /** A value with all its digits, and no exponent. */
+  public static String exact(double value) {
+    return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
   }
 
   /** A user's text in quotes, cut short and without characters that would drive a terminal. */

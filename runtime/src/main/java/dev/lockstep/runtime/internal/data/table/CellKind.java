@@ -13,25 +13,20 @@ enum CellKind {
   NUMBER,
   WORD;
 
-  private static final Set<String> PLACEHOLDERS =
+  /** What programs write for a missing value. */
+  private static final Set<String> MISSING =
       Set.of(
-          "na",
-          "n/a",
-          "n.a.",
-          "<na>",
-          "nan",
-          "-nan",
-          "null",
+          "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "\\n", "?", "--", "\u2013", "\u2014",
+          "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!");
+
+  /** What is no value among numbers, but may well be a class. */
+  private static final Set<String> NO_NUMBER =
+      Set.of(
           "nil",
           "none",
           "missing",
           "unknown",
-          "\\n",
-          "?",
           "-",
-          "--",
-          "\u2013",
-          "\u2014",
           ".",
           "inf",
           "+inf",
@@ -39,14 +34,7 @@ enum CellKind {
           "infinity",
           "+infinity",
           "-infinity",
-          "\u221E",
-          "#n/a",
-          "#div/0!",
-          "#value!",
-          "#ref!",
-          "#num!",
-          "#name?",
-          "#null!");
+          "\u221E");
 
   private static final Pattern ATTEMPT =
       Pattern.compile(
@@ -58,6 +46,12 @@ enum CellKind {
     } else if (!Float.isNaN(Numbers.parseEither(cell)) || ATTEMPT.matcher(cell).matches()) {
       return NUMBER;
     }
-    return PLACEHOLDERS.contains(cell.toLowerCase(Locale.ROOT)) ? PLACEHOLDER : WORD;
+    String lower = cell.toLowerCase(Locale.ROOT);
+    return MISSING.contains(lower) || NO_NUMBER.contains(lower) ? PLACEHOLDER : WORD;
+  }
+
+  /** Whether a cell stands for a missing value even among words, as sodium does not. */
+  static boolean isMissing(String cell) {
+    return MISSING.contains(cell.toLowerCase(Locale.ROOT)) && !cell.equals("Na");
   }
 }

@@ -1,48 +1,53 @@
 package dev.lockstep.runtime.internal.data.table;
 
+import dev.lockstep.runtime.internal.data.ColumnType;
+import dev.lockstep.runtime.internal.data.DateOrder;
 import dev.lockstep.runtime.internal.data.store.Bytes;
 import dev.lockstep.runtime.internal.data.store.Entry;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 
 /**
  * A converted table. A stored row is its line, its number of cells if that is wrong, and a float
  * for each slot, which is a column that the model uses. {@link Texts} says how text is stored.
  *
- * @param textual the slots that hold categories
+ * @param types by slot
  * @param texts by id
+ * @param skipsTotals whether a last row of totals was left out
  */
 record Cells(
-    Bytes rows, int slots, BitSet textual, List<Cells.Text> texts, char mark, String charset) {
+    Bytes rows,
+    List<ColumnType> types,
+    List<Cells.Text> texts,
+    char mark,
+    String charset,
+    boolean skipsTotals) {
   static final int LINE_LOW = 0;
   static final int LINE_HIGH = 1;
   static final int RAGGED = 2;
   static final int HEAD = 3;
 
   /**
-   * A cell that is no number.
+   * A cell that is a category, or else bad.
    *
-   * @param inGoodRow whether it occurs in a row without a bad cell, and so belongs in a vocabulary
+   * @param inGoodRows how often it occurs in rows without a bad cell
    */
-  record Text(int slot, String value, boolean inGoodRow) {}
+  record Text(int slot, String value, boolean isCategory, long inGoodRows, long inBadRows) {}
 
-  /** Whether a text can be a category. */
-  static boolean isCategory(String text) {
-    return !text.isEmpty() && text.indexOf('\uFFFD') < 0;
+  int slots() {
+    return types.size();
   }
 
   long size() {
-    return rows.size() / rowBytes(slots);
+    return rows.size() / rowBytes();
   }
 
   /** Where a slot of a row is stored. */
   long position(long row, int slot) {
-    return row * rowBytes(slots) + (long) Integer.BYTES * (HEAD + slot);
+    return row * rowBytes() + (long) Integer.BYTES * (HEAD + slot);
   }
 
   long line(long row) {
@@ -58,68 +63,54 @@ record Cells(
     return rows.getInt(position(row, part - HEAD));
   }
 
-  private static long rowBytes(int slots) {
-    return (long) Integer.BYTES * (HEAD + slots);
+  private long rowBytes() {
+    return (long) Integer.BYTES * (HEAD + slots());
   }
 
-  static void writeNotes(
-      DataOutput notes,
-      Bytes rows,
-      int slots,
-      List<Texts.Text> texts,
-      BitSet textual,
-      char mark,
-      Charset charset)
-      throws IOException {
-    BitSet bad = new BitSet();
-    texts.forEach(text -> bad.set(text.id, !textual.get(text.slot) || !isCategory(text.value)));
-    Cells cells = new Cells(rows, slots, textual, List.of(), mark, charset.name());
-    BitSet good = bad.isEmpty() || textual.isEmpty() ? null : cells.textsInGoodRows(bad);
-    notes.writeChar(mark);
-    notes.writeUTF(charset.name());
-    for (int slot = 0; slot < slots; slot++) {
-      notes.writeBoolean(textual.get(slot));
+  static void writeNotes(DataOutput notes, Plan plan, List<Texts.Text> texts) throws IOException {
+    notes.writeChar(plan.mark);
+    notes.writeUTF(plan.charset.name());
+    notes.writeBoolean(plan.skipsTotals);
+    notes.writeInt(plan.types.size());
+    for (ColumnType type : plan.types) {
+      notes.writeUTF(type.kind().name());
+      notes.writeUTF(type.unit());
+      notes.writeDouble(type.origin());
+      notes.writeUTF(type.order() == null ? "" : type.order().name());
     }
     notes.writeInt(texts.size());
     for (Texts.Text text : texts) {
       notes.writeInt(text.slot);
       Entry.writeText(text.value, notes);
-      notes.writeBoolean(good == null ? !bad.get(text.id) : good.get(text.id));
+      notes.writeBoolean(text.isCategory);
+      notes.writeLong(text.inGoodRows.sum());
+      notes.writeLong(text.inBadRows.sum());
     }
   }
 
-  /** Skipping a bad row must give the codes that deleting it would. */
-  private BitSet textsInGoodRows(BitSet bad) {
-    BitSet good = new BitSet();
-    int[] ids = new int[slots];
-    for (long row = 0; row < size(); row++) {
-      int count = 0;
-      boolean isGood = ragged(row) == 0;
-      for (int slot = 0; slot < slots && isGood; slot++) {
-        int bits = rows.getInt(position(row, slot));
-        if (Texts.isText(bits)) {
-          ids[count++] = Texts.idOf(bits);
-          isGood = !bad.get(Texts.idOf(bits));
-        }
-      }
-      for (int i = 0; i < count && isGood; i++) {
-        good.set(ids[i]);
-      }
-    }
-    return good;
-  }
-
-  static Cells read(Bytes rows, int slots, DataInput notes) throws IOException {
+  static Cells read(Bytes rows, DataInput notes) throws IOException {
     char mark = notes.readChar();
     String charset = notes.readUTF();
-    BitSet textual = new BitSet();
-    for (int slot = 0; slot < slots; slot++) {
-      textual.set(slot, notes.readBoolean());
+    boolean skipsTotals = notes.readBoolean();
+    List<ColumnType> types = new ArrayList<>();
+    for (int left = notes.readInt(); left > 0; left--) {
+      ColumnType.Kind kind = ColumnType.Kind.valueOf(notes.readUTF());
+      String unit = notes.readUTF();
+      double origin = notes.readDouble();
+      String order = notes.readUTF();
+      types.add(
+          new ColumnType(kind, unit, origin, order.isEmpty() ? null : DateOrder.valueOf(order)));
     }
     List<Text> texts = new ArrayList<>();
     for (int left = notes.readInt(); left > 0; left--) {
-      texts.add(new Text(notes.readInt(), Entry.readText(notes), notes.readBoolean()));
+      texts.add(
+          new Text(
+              notes.readInt(),
+              Entry.readText(notes),
+              notes.readBoolean(),
+              notes.readLong(),
+              notes.readLong()));
     }
-    return new Cells(rows, slots, textual, texts, mark, charset);
+    return new Cells(rows, types, texts, mark, charset, skipsTotals);
   }
 }

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class Chunker {
   static final int CHUNK_CHARACTERS = 1 << 17;
 
+  /** In place of a separator: any run of spaces and tabs. Chunks have spaces for those tabs. */
+  static final char BLANKS = '\0';
+
   /** Whole rows; or the start of one that cannot be read, and why. */
   static final class Chunk {
     final char[] text;
@@ -28,12 +31,14 @@ final class Chunker {
 
   private final Reader reader;
   private final char separator;
+  private final boolean blanks;
   private char[] rest = new char[0];
   private boolean ended;
 
   Chunker(Reader reader, char separator) {
     this.reader = reader;
-    this.separator = separator;
+    this.blanks = separator == BLANKS;
+    this.separator = blanks ? ' ' : separator;
   }
 
   /** The next chunk, or null at the end. */
@@ -88,6 +93,9 @@ final class Chunker {
     int from = 0;
     while (true) {
       int open = nextOpening(text, from, filled);
+      for (int at = from; blanks && at < open; at++) {
+        text[at] = text[at] == '\t' ? ' ' : text[at];
+      }
       chunk.length = Math.max(chunk.length, lastLineEnd(text, from, open, filled));
       if (open == filled) {
         chunk.length = ended ? filled : chunk.length;
@@ -97,7 +105,11 @@ final class Chunker {
       while (close + 1 < filled && text[close + 1] == '"') {
         close = nextQuote(text, close + 2, filled);
       }
-      if (close == filled) {
+      int commentEnd = blankComment(text, chunk.length, open, close, filled);
+      if (commentEnd >= 0) {
+        from = commentEnd;
+        continue;
+      } else if (close == filled) {
         return open;
       }
       from = close + 1;
@@ -115,11 +127,49 @@ final class Chunker {
       while (before >= 0 && isSpace(text[before])) {
         before--;
       }
-      if (before < 0 || text[before] == separator || text[before] == '\n' || text[before] == '\r') {
+      if (before < 0 || endsCell(text[before])) {
         return quote;
       }
     }
     return to;
+  }
+
+  /**
+   * Blanks a line that starts with {@code #}, if a quote in it opens nothing that could be a cell.
+   * Returns where that line ends, or else -1.
+   */
+  private int blankComment(char[] text, int rowStart, int open, int close, int filled) {
+    if (text[rowStart] != '#') {
+      return -1;
+    }
+    int end = open;
+    while (end < filled && !isLineEnd(text[end])) {
+      end++;
+    }
+    int after = close + 1;
+    while (after < filled && isSpace(text[after])) {
+      after++;
+    }
+    boolean spaced = text[rowStart + 1] == ' ';
+    // What is still to be read may close the quote.
+    boolean undecided =
+        !ended
+            && (end == filled
+                || (!spaced && after >= filled && filled - open <= Limits.CELL_CHARACTERS));
+    boolean isCell = close < (spaced ? end : filled) && (after >= filled || endsCell(text[after]));
+    if (undecided || isCell) {
+      return -1;
+    }
+    Arrays.fill(text, rowStart, end, ' ');
+    return end;
+  }
+
+  private boolean endsCell(char c) {
+    return c == separator || isLineEnd(c) || (blanks && c == '\t');
+  }
+
+  private static boolean isLineEnd(char c) {
+    return c == '\n' || c == '\r';
   }
 
   private static int nextQuote(char[] text, int from, int to) {
@@ -142,6 +192,6 @@ final class Chunker {
   }
 
   private boolean isSpace(char c) {
-    return c <= ' ' && c != separator && c != '\n' && c != '\r';
+    return c <= ' ' && !endsCell(c);
   }
 }

@@ -20,6 +20,8 @@ import java.util.stream.Stream;
 
 /** Decides which columns of a training table fill which field. */
 final class ColumnChooser {
+  private static final int LISTED_COLUMNS = 100;
+
   private final Path path;
   private final Grid grid;
   private final Request request;
@@ -47,31 +49,49 @@ final class ColumnChooser {
     }
     if (labels.isEmpty()) {
       free.removeAll(Set.copyOf(named));
-      dropUnwantedLabels(inputs);
     } else if (named.isEmpty()) {
-      chooseLabels(inputs, labels);
+      labels.forEach(this::takeIfNamed);
     } else {
       share(labels, named, "--label names");
     }
-    if (isSized(inputs)
-        && free.size() == width(inputs) + 1
+    if (!grid.literal()) {
+      inputs.stream().filter(ColumnChooser::isSingle).forEach(this::takeIfNamed);
+    }
+    List<Field> unfilled = unfilled(inputs);
+    if (labels.isEmpty()) {
+      dropUnwantedLabels(unfilled);
+    }
+    takeLastColumns(unfilled, unfilled(labels));
+    if (isSized(unfilled)
+        && free.size() == width(unfilled) + 1
         && !grid.hasHeader()
         && Grid.isCounter(grid.rows(), free.get(0))) {
       free.remove(0);
     }
-    String beside = labels.stream().map(this::describeChoice).collect(joining(" and "));
-    share(
-        inputs,
-        List.copyOf(free),
-        labels.isEmpty() ? "the table has" : "beside " + beside + ", the table has");
+    String beside =
+        request.fields().stream()
+            .filter(field -> chosen.containsKey(field.name()))
+            .map(this::describeChoice)
+            .collect(joining(" and "));
+    String whose = beside.isEmpty() ? "the table has" : "beside " + beside + ", the table has";
+    if (unfilled.isEmpty() && !free.isEmpty()) {
+      throw BadDataException.at(
+          path,
+          "%s %s, which no input takes; name the label with --label, or give --drop %s"
+              .formatted(
+                  whose,
+                  grid.describe(free),
+                  free.stream().limit(LISTED_COLUMNS).map(grid::reference).collect(joining(","))));
+    }
+    share(unfilled, List.copyOf(free), whose);
     return request.fields().stream()
         .map(field -> requireNonNull(chosen.get(field.name())))
         .toList();
   }
 
-  private String describeChoice(Field label) {
-    List<Integer> columns = requireNonNull(chosen.get(label.name()));
-    return label.name()
+  private String describeChoice(Field field) {
+    List<Integer> columns = requireNonNull(chosen.get(field.name()));
+    return field.name()
         + " ("
         + (columns.size() == 1
             ? grid.describe(columns.get(0))
@@ -90,45 +110,51 @@ final class ColumnChooser {
     }
   }
 
-  private void chooseLabels(List<Field> inputs, List<Field> labels) {
-    List<Field> unnamed = new ArrayList<>();
-    for (Field label : labels) {
-      List<Integer> columns = namedLike(label);
-      if (columns.isEmpty()) {
-        unnamed.add(label);
-      } else {
-        take(label, columns);
-      }
+  private List<Field> unfilled(List<Field> fields) {
+    return fields.stream().filter(field -> !chosen.containsKey(field.name())).toList();
+  }
+
+  private void takeIfNamed(Field field) {
+    List<Integer> columns = namedLike(field);
+    if (!columns.isEmpty()) {
+      take(field, columns);
     }
+  }
+
+  private void takeLastColumns(List<Field> inputs, List<Field> unnamed) {
     for (int i = unnamed.size() - 1; i >= 0; i--) {
       Field label = unnamed.get(i);
       List<Field> others = Stream.concat(inputs.stream(), unnamed.stream().limit(i)).toList();
       int count = trailingWidth(label, others);
-      if (count >= free.size()) {
+      if (count + (others.isEmpty() ? 0 : 1) > free.size()) {
         String needs =
             label.describe() + " needs " + Words.count(count, "column") + " beside the inputs";
         throw BadDataException.at(
             path,
             needs
                 + ", but the table has only "
-                + free.size()
+                + grid.columns().size()
                 + " in all; if that is wrong, give --separator");
+      }
+      if (count == 1) {
+        grid.requireOwnName(free.get(free.size() - 1), free, path);
       }
       take(label, List.copyOf(free.subList(free.size() - count, free.size())));
     }
   }
 
-  /** The column with a label's name, or a group like {@code kind_a, kind_b} that fits it. */
-  private List<Integer> namedLike(Field label) {
-    int column = grid.named(label.name());
-    boolean single = label.width() == 1 && label.isSized();
-    if (free.contains(column) && (single || label.isOneHot())) {
+  /** The column with a field's name, or a group like {@code kind_a, kind_b} that fits it. */
+  private List<Integer> namedLike(Field field) {
+    int column = grid.named(field.name(), free);
+    boolean single = isSingle(field);
+    if (column >= 0 && (single || field.isOneHot())) {
+      grid.requireOwnName(column, free, path);
       return List.of(column);
     }
-    Pattern member = Pattern.compile("(?iu)" + Pattern.quote(label.name()) + "([^\\p{L}].*)");
+    Pattern member = Pattern.compile("(?iu)" + Pattern.quote(field.name()) + "([^\\p{L}].*)");
     List<Integer> group =
         free.stream().filter(c -> member.matcher(grid.names().get(c)).matches()).toList();
-    return !single && group.size() > 1 && (!label.isSized() || group.size() == label.width())
+    return !single && group.size() > 1 && (!field.isSized() || group.size() == field.width())
         ? group
         : List.of();
   }
@@ -198,6 +224,10 @@ final class ColumnChooser {
   private void take(Field field, List<Integer> columns) {
     chosen.put(field.name(), columns);
     free.removeAll(Set.copyOf(columns));
+  }
+
+  private static boolean isSingle(Field field) {
+    return field.width() == 1 && field.isSized();
   }
 
   private static boolean isSized(List<Field> fields) {

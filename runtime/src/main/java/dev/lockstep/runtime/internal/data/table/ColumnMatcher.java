@@ -10,6 +10,7 @@ import dev.lockstep.runtime.internal.data.Words;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -32,11 +33,19 @@ final class ColumnMatcher {
   private final Request request;
   private final List<ColumnSchema> saved;
 
+  /** The columns that {@code --drop} gives by number, and that share their name with another. */
+  private final Set<Integer> dropped;
+
   ColumnMatcher(Path path, Grid grid, Request request) {
     this.path = path;
     this.grid = grid;
     this.request = request;
     this.saved = request.known().columns();
+    this.dropped =
+        grid.columns().stream()
+            .filter(column -> request.options().drop().contains(Integer.toString(column + 1)))
+            .filter(column -> Collections.frequency(grid.names(), grid.names().get(column)) > 1)
+            .collect(Collectors.toSet());
   }
 
   /** The columns of each field. */
@@ -92,7 +101,9 @@ final class ColumnMatcher {
       Map<String, Deque<Integer>> free = new HashMap<>();
       for (int column = 0; column < grid.names().size(); column++) {
         String name = grid.names().get(column);
-        if (!taken.contains(column) && (!name.isEmpty() || grid.columns().contains(column))) {
+        if (!taken.contains(column)
+            && !dropped.contains(column)
+            && (!name.isEmpty() || grid.columns().contains(column))) {
           free.computeIfAbsent(spelling.apply(name), unused -> new ArrayDeque<>()).add(column);
         }
       }
@@ -103,7 +114,33 @@ final class ColumnMatcher {
         }
       }
     }
+    if (!grid.literal()) {
+      settleTwins(found);
+    }
     return found;
+  }
+
+  /** Of more columns with a name than training used, only their places can tell the right ones. */
+  private void settleTwins(Map<Integer, Integer> found) {
+    Set<Integer> taken = Set.copyOf(found.values());
+    List<Integer> columns = grid.columns();
+    Set<String> spare =
+        columns.stream()
+            .filter(c -> !taken.contains(c) && !dropped.contains(c))
+            .map(grid.names()::get)
+            .collect(Collectors.toSet());
+    found.replaceAll(
+        (position, column) -> {
+          String name = grid.names().get(column);
+          if (!spare.contains(name)) {
+            return column;
+          } else if (columns.size() == request.known().tableWidth()
+              && grid.names().get(columns.get(position)).equals(name)) {
+            return columns.get(position);
+          }
+          grid.requireOwnName(column, columns, path);
+          return column;
+        });
   }
 
   /**

@@ -24,8 +24,8 @@ final class DecimalVotes {
     if (points + commas >= ENOUGH) {
       return true;
     }
-    boolean withPoint = !Float.isNaN(Numbers.parse(cell, '.'));
-    boolean withComma = !Float.isNaN(Numbers.parse(cell, ','));
+    boolean withPoint = !Double.isNaN(Numbers.parse(cell, '.'));
+    boolean withComma = !Double.isNaN(Numbers.parse(cell, ','));
     // Only where semicolons separate is 1.234 likely to be more than a thousand.
     if (withPoint && (!withComma || (separator != ';' && cell.indexOf(',') < 0))) {
       points += withComma && separator != ',' ? 0 : 1;

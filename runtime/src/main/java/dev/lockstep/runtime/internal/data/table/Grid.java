@@ -1,6 +1,7 @@
 package dev.lockstep.runtime.internal.data.table;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
+import dev.lockstep.runtime.internal.data.ColumnType;
 import dev.lockstep.runtime.internal.data.DataOptions;
 import dev.lockstep.runtime.internal.data.Words;
 import java.io.IOException;
@@ -8,37 +9,43 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The form of a table.
  *
+ * @param literal whether cells are read as a run of format 1 read them
+ * @param headerLine 0 where there is no header
  * @param names one for each cell of a row; empty texts where there is no header
  * @param firstLine where the data starts
  * @param columns those that hold data, unlike an index or a blank margin
  * @param rows the first rows of data
  */
 record Grid(
+    boolean literal,
     Charset charset,
     char separator,
-    boolean hasHeader,
+    long headerLine,
     List<String> names,
     long firstLine,
     List<Integer> columns,
     List<Row> rows) {
   private static final Pattern UNNAMED = Pattern.compile("(?i)|unnamed: ?[0-9]+(\\.[0-9]+)?");
 
-  static Grid detect(Path path, DataOptions options, Set<String> expectedNames) {
+  static Grid detect(Path path, DataOptions options, Set<String> expectedNames, boolean literal) {
     Sample sample;
     try {
-      sample = Sample.read(path, options);
+      sample = Sample.read(path, options, literal);
     } catch (IOException e) {
       throw BadDataException.unreadable(path, e);
     }
-    HeaderFinder.Start start = new HeaderFinder(path, sample, expectedNames).find(options.header());
+    HeaderFinder.Start start =
+        new HeaderFinder(path, sample, expectedNames, literal).find(options.header());
     List<Row> rows = sample.rows().stream().filter(row -> row.line() >= start.line()).toList();
     if (rows.isEmpty()) {
       throw BadDataException.at(path, "there are no rows of data below the header");
@@ -60,7 +67,25 @@ record Grid(
       }
     }
     return new Grid(
-        sample.charset(), sample.separator(), header != null, names, start.line(), columns, rows);
+        literal,
+        sample.charset(),
+        sample.separator(),
+        header == null ? 0 : header.line(),
+        names,
+        start.line(),
+        columns,
+        rows);
+  }
+
+  boolean hasHeader() {
+    return headerLine > 0;
+  }
+
+  /** What a cell spells in a column that is taken to have this type, or null. */
+  @Nullable Value valueOf(String cell, ColumnType type) {
+    return literal
+        ? null
+        : type.kind() == ColumnType.Kind.DATE ? Value.parseAmongDates(cell) : Value.parse(cell);
   }
 
   private static List<String> names(Path path, Row header, int width, List<Row> rows) {
@@ -108,23 +133,38 @@ record Grid(
     return "column " + (names.get(column).isEmpty() ? column + 1 : Words.quote(names.get(column)));
   }
 
-  /** A column as options name it. */
+  /** One or more columns as messages name them. */
+  String describe(List<Integer> some) {
+    return some.size() == 1
+        ? describe(some.get(0))
+        : "columns "
+            + Words.list(
+                some.stream()
+                    .map(c -> names.get(c).isEmpty() ? "" + (c + 1) : names.get(c))
+                    .toList());
+  }
+
+  /** A column as an option names it in any shell: by its number, unless its name is one word. */
   String reference(int column) {
-    return names.get(column).isEmpty()
-        ? Integer.toString(column + 1)
-        : Words.printable(names.get(column));
+    String name = names.get(column);
+    return name.matches("\\p{L}[\\p{L}\\p{N}_.-]{0,40}") && Collections.frequency(names, name) == 1
+        ? name
+        : Integer.toString(column + 1);
   }
 
   /** The columns that an option names: each by its name, its number, or a range of those. */
   List<Integer> find(List<String> references, String option, Path path) {
     List<Integer> found = new ArrayList<>();
     for (String reference : references) {
+      if (named(reference) >= 0) {
+        requireOwnName(named(reference), IntStream.range(0, names.size()).boxed().toList(), path);
+      }
       int dots = find(reference) < 0 ? reference.indexOf("..") : -1;
       int first = find(dots < 0 ? reference : reference.substring(0, dots));
       int last = dots < 0 ? first : find(reference.substring(dots + 2));
       if (first < 0 || last < first) {
         String all =
-            hasHeader
+            hasHeader()
                 ? "are " + Words.list(names)
                 : "have no names; count them from 1 to " + names.size();
         throw BadDataException.at(
@@ -135,6 +175,22 @@ record Grid(
     return found;
   }
 
+  /** Refuses a column that shares its name with another of {@code rivals}. */
+  void requireOwnName(int column, List<Integer> rivals, Path path) {
+    String name = names.get(column);
+    List<String> numbers =
+        rivals.stream().filter(c -> names.get(c).equals(name)).map(c -> "" + (c + 1)).toList();
+    if (numbers.size() > 1 && !name.isEmpty() && !literal) {
+      throw BadDataException.at(
+          path,
+          "the name %s is ambiguous, since columns %s have it; rename one, or use their numbers, as in --drop %s"
+              .formatted(
+                  Words.quote(name),
+                  Words.list(numbers),
+                  String.join(",", numbers.subList(1, numbers.size()))));
+    }
+  }
+
   private int find(String reference) {
     int named = named(reference);
     int number = reference.strip().matches("[0-9]{1,9}") ? Integer.parseInt(reference.strip()) : 0;
@@ -143,9 +199,15 @@ record Grid(
 
   /** The column of this name, or -1. An exact match wins over one in another case. */
   int named(String name) {
-    int exact = names.indexOf(name);
-    return name.isBlank()
-        ? -1
-        : exact >= 0 ? exact : names.stream().map(Words::key).toList().indexOf(Words.key(name));
+    return named(name, IntStream.range(0, names.size()).boxed().toList());
+  }
+
+  /** Like {@link #named(String)}, among some of the columns. */
+  int named(String name, List<Integer> among) {
+    String key = Words.key(name);
+    return among.stream()
+        .filter(column -> !key.isEmpty() && Words.key(names.get(column)).equals(key))
+        .min(Comparator.comparing(column -> !names.get(column).equals(name)))
+        .orElse(-1);
   }
 }

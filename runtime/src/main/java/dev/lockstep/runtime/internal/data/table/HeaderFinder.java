@@ -24,11 +24,14 @@ final class HeaderFinder {
   private final Set<String> expectedNames;
   private final BitSet numeric = new BitSet();
 
+  /** Those of the numeric columns that hold dates, or numbers with a unit. */
+  private final BitSet spelled = new BitSet();
+
   /** The header, if there is one, and the first line that may hold data. */
   record Start(@Nullable Row header, long line) {}
 
   /** {@code expectedNames} are the {@link Words#key}s of the columns that a model or user names. */
-  HeaderFinder(Path path, Sample sample, Set<String> expectedNames) {
+  HeaderFinder(Path path, Sample sample, Set<String> expectedNames, boolean literal) {
     this.path = path;
     this.rows = sample.rows();
     this.body = sample.body();
@@ -37,11 +40,14 @@ final class HeaderFinder {
     List<Row> voters = body.subList(Math.max(0, body.size() - 9), body.size());
     for (int column = 0; column < width; column++) {
       int balance = 0;
+      int values = 0;
       for (Row row : voters) {
         CellKind kind = CellKind.of(row.cell(column));
         balance += kind == CellKind.NUMBER ? 2 : kind == CellKind.WORD ? -1 : 0;
+        values += kind == CellKind.WORD && Value.parse(row.cell(column)) != null ? 1 : 0;
       }
-      numeric.set(column, balance > 0);
+      spelled.set(column, !literal && 2 * values > voters.size());
+      numeric.set(column, balance > 0 || spelled.get(column));
     }
   }
 
@@ -146,8 +152,19 @@ final class HeaderFinder {
             + " or --header none");
   }
 
-  private static Start below(Row header) {
-    return new Start(header, header.line() + 1);
+  private Start below(Row header) {
+    Row next = rows.stream().filter(row -> row.line() > header.line()).findFirst().orElse(header);
+    return new Start(header, (holdsUnits(next) ? next : header).line() + 1);
+  }
+
+  /** Whether a row has something like {@code kg} above the numbers, and no value at all. */
+  private boolean holdsUnits(Row row) {
+    return count(row, CellKind.WORD) > 0
+        && count(row, CellKind.NUMBER) == 0
+        && IntStream.range(0, width)
+            .filter(
+                column -> !numeric.get(column) && CellKind.of(row.cell(column)) == CellKind.WORD)
+            .allMatch(column -> count(row, CellKind.WORD) > 1 && !recurs(row, column));
   }
 
   /**
@@ -155,10 +172,7 @@ final class HeaderFinder {
    */
   private Start withoutHeader(Row firstFull) {
     Predicate<Row> isTitle =
-        row ->
-            row.line() < firstFull.line()
-                && CellKind.of(row.cell(0)) == CellKind.WORD
-                && !recurs(row, 0);
+        row -> row.line() < firstFull.line() && kindOf(row, 0) == CellKind.WORD && !recurs(row, 0);
     return new Start(null, rows.stream().dropWhile(isTitle).findFirst().orElse(firstFull).line());
   }
 
@@ -174,7 +188,7 @@ final class HeaderFinder {
 
   private Row firstFull() {
     return rows.stream()
-        .filter(row -> isFull(row) && !isComment(row))
+        .filter(row -> isFull(row) && !Row.startsComment(row.cell(0)))
         .findFirst()
         .orElse(rows.get(0));
   }
@@ -184,12 +198,8 @@ final class HeaderFinder {
         || (row.cells().size() == width && (width == 2 || count(row, CellKind.NUMBER) > 0));
   }
 
-  private static boolean isComment(Row row) {
-    return row.cell(0).startsWith("#") && CellKind.of(row.cell(0)) == CellKind.WORD;
-  }
-
   private boolean isData(Row row) {
-    if (!isFull(row) || isComment(row)) {
+    if (!isFull(row) || Row.startsComment(row.cell(0))) {
       return false;
     }
     return numeric.isEmpty()
@@ -245,7 +255,13 @@ final class HeaderFinder {
 
   /** How many of a row's cells in the numeric columns are of a kind. */
   private long count(Row row, CellKind kind) {
-    return numeric.stream().filter(column -> CellKind.of(row.cell(column)) == kind).count();
+    return numeric.stream().filter(column -> kindOf(row, column) == kind).count();
+  }
+
+  /** Above plain numbers, a date or {@code 400 nm} is a name. */
+  private CellKind kindOf(Row row, int column) {
+    String cell = row.cell(column);
+    return spelled.get(column) && Value.parse(cell) != null ? CellKind.NUMBER : CellKind.of(cell);
   }
 
   private float[] numbersOf(Row row) {

@@ -4,13 +4,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Parses cells as decimal numbers, to the float that NumPy would give, whatever the locale. */
+/**
+ * Parses cells as decimal numbers, whatever the locale. A result is right to the last few bits of a
+ * double, and rounds to the float that NumPy would give.
+ */
 final class Numbers {
   /** In place of a decimal mark: only numbers without one are parsed. */
   static final char NO_MARK = '\n';
 
   private static final int MAX_DIGITS = 18;
-  private static final int MAX_LENGTH = 400;
+  static final int MAX_LENGTH = 400;
   private static final double[] POWERS =
       IntStream.range(0, 64).mapToDouble(power -> Double.parseDouble("1e" + power)).toArray();
 
@@ -24,9 +27,9 @@ final class Numbers {
   private Numbers() {}
 
   /** The value of a cell without padding, or NaN if it is no plain, finite number. */
-  static float parse(char[] text, int from, int to, char mark) {
+  static double parse(char[] text, int from, int to, char mark) {
     if (from == to) {
-      return Float.NaN;
+      return Double.NaN;
     }
     // Signs come at random, so a branch on them would be mispredicted half of the time.
     int minus = ((text[from] ^ '-') - 1) >>> 31;
@@ -47,19 +50,19 @@ final class Numbers {
     int count = at - start - (markAt < 0 ? 0 : 1);
     int exponent = at == to ? 0 : exponent(text, at, to);
     if (count == 0 || exponent == Integer.MIN_VALUE || (markAt == to - 1 && mark == ',')) {
-      return Float.NaN;
+      return Double.NaN;
     }
     exponent -= markAt < 0 ? 0 : at - markAt - 1;
-    float size =
+    double size =
         count > MAX_DIGITS ? scaleLong(text, start, at, markAt, exponent) : scale(digits, exponent);
-    if (!Float.isFinite(size)) {
+    if (!Float.isFinite((float) size)) {
       size = parseExactly(text, start, to, mark);
     }
-    return Float.intBitsToFloat(Float.floatToRawIntBits(size) | minus << 31);
+    return Double.longBitsToDouble(Double.doubleToRawLongBits(size) | (long) minus << 63);
   }
 
   /** Digits beyond a long's cannot move the value by more than a double's last bit. */
-  private static float scaleLong(char[] text, int from, int to, int markAt, int exponent) {
+  private static double scaleLong(char[] text, int from, int to, int markAt, int exponent) {
     long digits = 0;
     int at = from;
     for (; at < to && digits < (long) 1e17; at++) {
@@ -68,20 +71,20 @@ final class Numbers {
     return scale(digits, exponent + to - at - (markAt >= at ? 1 : 0));
   }
 
-  private static float parseExactly(char[] text, int from, int to, char mark) {
-    float size = (float) Double.parseDouble(new String(text, from, to - from).replace(mark, '.'));
-    return Float.isFinite(size) ? size : Float.NaN;
+  private static double parseExactly(char[] text, int from, int to, char mark) {
+    double size = Double.parseDouble(new String(text, from, to - from).replace(mark, '.'));
+    return Float.isFinite((float) size) ? size : Double.NaN;
   }
 
   /** A few roundings of a double are harmless, unless it lies near the middle of two floats. */
-  private static float scale(long digits, int exponent) {
+  private static double scale(long digits, int exponent) {
     if (Math.abs(exponent) >= POWERS.length) {
-      return Float.NaN;
+      return Double.NaN;
     }
     double value = exponent < 0 ? digits / POWERS[-exponent] : digits * POWERS[exponent];
     long lost = Double.doubleToRawLongBits(value) & (2 * HALFWAY - 1);
     boolean doubtful = Math.abs(lost - HALFWAY) <= 8 || (value < Float.MIN_NORMAL && digits != 0);
-    return doubtful ? Float.NaN : (float) value;
+    return doubtful ? Double.NaN : value;
   }
 
   /** The value of an ending like {@code e-7}, or the least int if it is anything else. */
@@ -102,13 +105,13 @@ final class Numbers {
   }
 
   /** Also parses numbers as they are typeset: with thousands separators, or a true minus sign. */
-  static float parse(String cell, char mark) {
+  static double parse(String cell, char mark) {
     if (cell.isEmpty() || cell.length() > MAX_LENGTH || Character.isLetter(cell.charAt(0))) {
-      return Float.NaN;
+      return Double.NaN;
     }
     String text = cell.replace('\u2212', '-');
-    float plain = parse(text.toCharArray(), 0, text.length(), mark);
-    Matcher grouped = Float.isNaN(plain) ? GROUPED.matcher(text) : null;
+    double plain = parse(text.toCharArray(), 0, text.length(), mark);
+    Matcher grouped = Double.isNaN(plain) ? GROUPED.matcher(text) : null;
     if (grouped == null || !grouped.matches()) {
       return plain;
     }
@@ -116,7 +119,7 @@ final class Numbers {
     if (separator.charAt(0) == mark
         || separator.equals(grouped.group(2))
         || (mark == NO_MARK && ".,".contains(separator))) {
-      return Float.NaN;
+      return Double.NaN;
     }
     String bare = text.replace(separator, "");
     return parse(bare.toCharArray(), 0, bare.length(), mark);
@@ -124,7 +127,7 @@ final class Numbers {
 
   /** The value under either decimal mark, for telling numbers from text. */
   static float parseEither(String cell) {
-    float value = parse(cell, '.');
-    return Float.isNaN(value) ? parse(cell, ',') : value;
+    double value = parse(cell, '.');
+    return (float) (Double.isNaN(value) ? parse(cell, ',') : value);
   }
 }

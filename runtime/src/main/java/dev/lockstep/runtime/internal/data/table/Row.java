@@ -18,6 +18,11 @@ record Row(long line, List<String> cells) {
     return (int) cells.stream().filter(cell -> !cell.isEmpty()).count();
   }
 
+  /** Whether a first cell is that of a comment, or the fence around a table in Markdown. */
+  static boolean startsComment(String cell) {
+    return cell.startsWith("```") || (cell.startsWith("#") && CellKind.of(cell) == CellKind.WORD);
+  }
+
   /** The row as messages show it. */
   String show() {
     return "line " + line + " (" + Words.quote(String.join(", ", cells)) + ")";

@@ -16,7 +16,7 @@ abstract class RowHandler extends CsvCallbackHandler<Boolean> {
   private long line;
 
   RowHandler(char separator) {
-    this.separator = separator;
+    this.separator = separator == Chunker.BLANKS ? ' ' : separator;
   }
 
   /** Takes the cell of a column, counted from 0. */

@@ -35,7 +35,7 @@ record Sample(Charset charset, char separator, List<Row> rows) {
 
   private static final int SCORED_CELLS = 1000;
 
-  static Sample read(Path path, DataOptions options) throws IOException {
+  static Sample read(Path path, DataOptions options, boolean literal) throws IOException {
     Charset charset = options.encoding();
     if (charset == null) {
       try (Content content = Content.open(path)) {
@@ -58,7 +58,8 @@ record Sample(Charset charset, char separator, List<Row> rows) {
         options.separator() != null
             ? options.separator().toString()
             : hinted ? hint.group(1) : SEPARATORS;
-    Sample sample = best(path, charset, candidates, text);
+    Sample sample =
+        best(path, charset, literal ? candidates : candidates.replace(' ', Chunker.BLANKS), text);
     List<Row> rows = sample.rows.stream().skip(hinted ? 1 : 0).toList();
     if (rows.isEmpty()) {
       throw BadDataException.at(path, "the file is empty");
@@ -79,7 +80,9 @@ record Sample(Charset charset, char separator, List<Row> rows) {
     BadDataException refusal = null;
     for (int i = 0; i < candidates.length(); i++) {
       char separator = candidates.charAt(i);
-      if (candidates.length() == 1 || separator == ',' || text.indexOf(separator) >= 0) {
+      if (candidates.length() == 1
+          || separator == ','
+          || text.indexOf(separator == Chunker.BLANKS ? ' ' : separator) >= 0) {
         try {
           Sample sample =
               new Sample(charset, separator, new Collector(path, separator).collect(charset));
@@ -95,27 +98,31 @@ record Sample(Charset charset, char separator, List<Row> rows) {
     return best;
   }
 
-  /** The right separator gives rows of one width, and more numbers than any other. */
+  /** The right separator gives rows of one width, and more numbers or dates than any other. */
   private double score() {
     int width = usualWidth();
     if (width < 2) {
       return separator == ',' ? 0.5 : 0;
     }
+    List<Row> data = uncommented();
     double even =
-        (double) rows.stream().filter(row -> row.cells().size() == width).count() / rows.size();
+        (double) data.stream().filter(row -> row.cells().size() == width).count() / data.size();
     List<String> cells =
         body().stream().flatMap(row -> row.cells().stream()).limit(SCORED_CELLS).toList();
-    double numeric =
-        (double) cells.stream().filter(cell -> !Float.isNaN(Numbers.parseEither(cell))).count()
-            / cells.size();
+    double numeric = (double) cells.stream().filter(Sample::isValue).count() / cells.size();
     // Any prose splits at spaces, so they have to prove more.
-    return separator != ' ' ? 0.25 + even + numeric : numeric < 0.5 ? 0 : even + numeric;
+    boolean spaced = separator == ' ' || separator == Chunker.BLANKS;
+    return !spaced ? 0.25 + even + numeric : numeric < 0.5 ? 0 : even + numeric;
+  }
+
+  private static boolean isValue(String cell) {
+    return !Float.isNaN(Numbers.parseEither(cell)) || Value.parse(cell) != null;
   }
 
   /** The width of the rows that hold most of the cells. */
   int usualWidth() {
     TreeMap<Integer, Integer> counts = new TreeMap<>();
-    rows.forEach(row -> counts.merge(row.cells().size(), 1, Integer::sum));
+    uncommented().forEach(row -> counts.merge(row.cells().size(), 1, Integer::sum));
     // The root keeps one long line of prose from outweighing a narrow table.
     return counts.descendingMap().entrySet().stream()
         .max(Comparator.comparingDouble(count -> Math.sqrt(count.getKey()) * count.getValue()))
@@ -123,10 +130,16 @@ record Sample(Charset charset, char separator, List<Row> rows) {
         .orElse(0);
   }
 
+  /** The rows without those that are surely comments, unless all are. */
+  private List<Row> uncommented() {
+    List<Row> data = rows.stream().filter(row -> !(row.cell(0) + " ").startsWith("# ")).toList();
+    return data.isEmpty() ? rows : data;
+  }
+
   /** Rows that are surely data: the later half of those with the usual width. */
   List<Row> body() {
     int width = usualWidth();
-    List<Row> usual = rows.stream().filter(row -> row.cells().size() == width).toList();
+    List<Row> usual = uncommented().stream().filter(row -> row.cells().size() == width).toList();
     return usual.subList(usual.size() / 2, usual.size());
   }
 

@@ -2,6 +2,7 @@ package dev.lockstep.runtime.internal.data.table;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.ColumnSchema;
+import dev.lockstep.runtime.internal.data.ColumnType;
 import dev.lockstep.runtime.internal.data.DataOptions;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Progress;
@@ -16,7 +17,9 @@ import dev.lockstep.runtime.internal.data.store.Format;
 import dev.lockstep.runtime.internal.data.store.Stamp;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -36,13 +39,16 @@ public final class Table implements Format {
 
   @Override
   public long count() {
-    return convert(Grid.detect(path, options, Set.of()), List.of(), List.of(), Progress.NONE)
-        .size();
+    return convert(Grid.detect(path, options, Set.of(), false), List.of(), Progress.NONE).size();
   }
 
   @Override
   public Reading read(Request request) {
-    Grid grid = Grid.detect(path, options, expectedNames(request));
+    boolean literal =
+        request.literal()
+            || request.known().columns().stream()
+                .anyMatch(c -> c.type().equals(ColumnType.UNTYPED));
+    Grid grid = Grid.detect(path, options, expectedNames(request), literal);
     boolean learning = request.known().columns().isEmpty();
     List<List<Integer>> chosen =
         learning
@@ -58,27 +64,48 @@ public final class Table implements Format {
             .mapToObj(
                 f -> sizes.fit(request.fields().get(f), List.of((long) chosen.get(f).size()), path))
             .toList();
-    Vocabularies vocabularies = new Vocabularies(request.known(), fields);
-    List<Integer> declaredText = learning ? grid.find(options.text(), "--text", path) : List.of();
-    List<Conversion.Type> types =
-        IntStream.range(0, columns.size())
-            .mapToObj(
-                slot ->
-                    declaredText.contains(columns.get(slot))
-                        ? Conversion.Type.TEXT
-                        : vocabularies.type(slot))
-            .toList();
-    Cells cells = convert(grid, columns, types, request.progress());
-    vocabularies.learn(cells);
-    Schema schema = learning ? vocabularies.schema(grid, columns) : request.known();
-    TableRemarks remarks = new TableRemarks(grid, cells, fields, chosen);
+    Slots slots = new Slots(path, grid, request, fields, chosen);
+    Cells cells = convert(grid, slots.all(), request.progress());
+    Vocabularies vocabularies = new Vocabularies(slots, cells);
+    if (options.skipBad() && !literal) {
+      requireEveryClass(grid, slots, cells, vocabularies);
+    }
+    Schema schema = learning ? slots.schema(cells, vocabularies) : request.known();
+    TableRemarks remarks = new TableRemarks(grid, cells, slots.all(), vocabularies);
+    List<Integer> ids = learning ? remarks.ids() : List.of();
     return new Reading(
-        new TableSource(path, grid, cells, columns, vocabularies.bySlot(), Field.widths(fields)),
+        new TableSource(path, grid, cells, slots.all(), vocabularies, Field.widths(fields)),
         fields,
         sizes.addTo(schema),
         false,
         remarks.notes(),
-        learning ? remarks.warnings(vocabularies.bySlot()) : List.of());
+        learning ? remarks.warnings(ids, request.fields()) : List.of(),
+        ids.stream().map(schema.columns()::get).toList());
+  }
+
+  /** Scores would look better for a class that had been skipped. A single cell may be a slip. */
+  private void requireEveryClass(Grid grid, Slots slots, Cells cells, Vocabularies vocabularies) {
+    Optional<Cells.Text> lost =
+        cells.texts().stream()
+            .filter(text -> text.isCategory() && text.inGoodRows() + text.inBadRows() > 1)
+            .filter(
+                text ->
+                    slots.all().get(text.slot()).field().isLabel() && vocabularies.code(text) < 0)
+            // Files that were joined repeat their header.
+            .filter(text -> !grid.names().contains(text.value()))
+            .min(Comparator.comparing(Cells.Text::value));
+    if (lost.isPresent()) {
+      int slot = lost.get().slot();
+      throw BadDataException.at(
+          path,
+          "--skip-bad would leave out every example of class %s of %s%s; correct the data"
+              .formatted(
+                  Words.quote(lost.get().value()),
+                  slots.all().get(slot).field().name(),
+                  slots.savedVocabulary(slot) == null
+                      ? ""
+                      : ", which the model was trained without"));
+    }
   }
 
   private Set<String> expectedNames(Request request) {
@@ -93,8 +120,7 @@ public final class Table implements Format {
         .collect(Collectors.toSet());
   }
 
-  private Cells convert(
-      Grid grid, List<Integer> columns, List<Conversion.Type> types, Progress progress) {
+  private Cells convert(Grid grid, List<Slot> slots, Progress progress) {
     List<?> recipe =
         Arrays.asList(
             "table",
@@ -102,13 +128,17 @@ public final class Table implements Format {
             options.encoding(),
             grid.separator(),
             options.decimal(),
+            options.dateOrder(),
+            grid.literal(),
             grid.firstLine(),
             grid.names().size(),
-            columns,
-            types);
+            slots);
     Entry entry =
-        cache.get(recipe, new Conversion(path, grid, columns, types, options, progress)::write);
-    return entry.notes(notes -> Cells.read(entry.body(), columns.size(), notes));
+        cache.get(
+            recipe,
+            (body, notes) ->
+                new Conversion(path, grid, slots, options, progress).write(body, notes));
+    return entry.notes(notes -> Cells.read(entry.body(), notes));
   }
 
   @Override

@@ -3,13 +3,20 @@ package dev.lockstep.runtime.internal.data.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.runtime.internal.data.Categories;
+import dev.lockstep.runtime.internal.data.ColumnType;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Words;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** How a table was understood, and what in it looks like a mistake. */
@@ -17,41 +24,102 @@ final class TableRemarks {
   /** Fewer rows than this prove nothing about a column. */
   private static final int TELLING_ROWS = 20;
 
-  private static final Set<String> SUSPECT = Set.of("?", "n/a", "#n/a", "nan", "null", "<na>");
+  private static final int LISTED_NOTES = 20;
+
+  private static final Pattern NAMED_ID =
+      Pattern.compile("(.*\\P{L})?(?i:id)|.*\\p{Ll}I[dD]|(?i:id)\\P{L}.*");
 
   private final Grid grid;
   private final Cells cells;
-  private final List<Field> fields;
-  private final List<List<Integer>> chosen;
-  private final List<Integer> columns;
+  private final List<Slot> slots;
+  private final Vocabularies vocabularies;
 
-  /** {@code chosen} has the columns of each field. */
-  TableRemarks(Grid grid, Cells cells, List<Field> fields, List<List<Integer>> chosen) {
+  TableRemarks(Grid grid, Cells cells, List<Slot> slots, Vocabularies vocabularies) {
     this.grid = grid;
     this.cells = cells;
-    this.fields = fields;
-    this.chosen = chosen;
-    this.columns = chosen.stream().flatMap(List::stream).toList();
+    this.slots = slots;
+    this.vocabularies = vocabularies;
   }
 
   List<String> notes() {
     List<String> notes = new ArrayList<>();
     form().ifPresent(notes::add);
-    for (int f = 0; f < fields.size(); f++) {
-      if (fields.get(f).isLabel()) {
-        notes.add(fields.get(f).name() + " comes from " + describe(chosen.get(f)));
-      }
+    columnsBy(slot -> slots.get(slot).field().name())
+        .forEach((field, columns) -> notes.add(field + " comes from " + grid.describe(columns)));
+    List<String> contents = new ArrayList<>();
+    columnsBy(slot -> content(cells.types().get(slot)))
+        .forEach(
+            (content, columns) -> contents.add(content.replace("COLUMNS", grid.describe(columns))));
+    contents.addAll(spellings());
+    notes.addAll(contents.subList(0, Math.min(LISTED_NOTES, contents.size())));
+    if (contents.size() > LISTED_NOTES) {
+      notes.add("and " + Words.count(contents.size() - LISTED_NOTES, "more such note"));
     }
-    if (!cells.textual().isEmpty()) {
-      notes.add(
-          "categories in " + describe(cells.textual().stream().mapToObj(columns::get).toList()));
-    }
-    Set<Integer> used = Set.copyOf(columns);
+    Set<Integer> used = slots.stream().map(Slot::column).collect(Collectors.toSet());
     List<Integer> unused =
         IntStream.range(0, grid.names().size()).boxed().filter(c -> !used.contains(c)).toList();
     if (!unused.isEmpty()) {
-      notes.add("left out " + describe(unused));
+      notes.add("left out " + grid.describe(unused));
     }
+    return notes;
+  }
+
+  /** The columns of the slots that have each key but the empty one. */
+  private Map<String, List<Integer>> columnsBy(IntFunction<String> key) {
+    Map<String, List<Integer>> columns = new LinkedHashMap<>();
+    for (int slot = 0; slot < slots.size(); slot++) {
+      columns
+          .computeIfAbsent(key.apply(slot), k -> new ArrayList<>())
+          .add(slots.get(slot).column());
+    }
+    columns.remove("");
+    return columns;
+  }
+
+  /** What columns of this type hold, or nothing for plain numbers. */
+  private static String content(ColumnType type) {
+    return switch (type.kind()) {
+      case CATEGORY, TEXT -> "categories in COLUMNS";
+      case TIME -> "times in COLUMNS, as hours since midnight";
+      case DATE ->
+          (type.order() == null ? "" : type.order() + " ")
+              + "dates in COLUMNS, as days since "
+              + Instant.ofEpochMilli(Math.round(1000 * type.origin()))
+                  .toString()
+                  .replace("T00:00:00Z", "");
+      case NUMBER, UNTYPED ->
+          type.equals(ColumnType.NUMBER)
+              ? ""
+              : "numbers in COLUMNS"
+                  + (type.unit().isEmpty() ? "" : ", with the unit " + Words.quote(type.unit()))
+                  + (type.origin() == 0
+                      ? ""
+                      : ", shifted by subtracting "
+                          + Words.exact(type.origin())
+                          + " so that 32 bits keep their differences");
+    };
+  }
+
+  /** The cells that were taken for a category of another spelling. */
+  private List<String> spellings() {
+    Map<Integer, List<String>> joined = new TreeMap<>();
+    for (Cells.Text text : cells.texts()) {
+      int code = vocabularies.code(text);
+      String name = code < 0 ? text.value() : vocabularies.of(text.slot()).get(code);
+      if (!name.equals(text.value())) {
+        joined
+            .computeIfAbsent(text.slot(), slot -> new ArrayList<>())
+            .add(Words.quote(text.value()) + " as " + Words.quote(name));
+      }
+    }
+    List<String> notes = new ArrayList<>();
+    joined.forEach(
+        (slot, pairs) ->
+            notes.add(
+                "joined spellings in "
+                    + grid.describe(slots.get(slot).column())
+                    + ": "
+                    + Words.list(pairs.stream().sorted().toList())));
     return notes;
   }
 
@@ -64,62 +132,68 @@ final class TableRemarks {
     if (grid.separator() != ',') {
       traits.add(
           "separated by "
-              + (grid.separator() == '\t' ? "tabs" : Words.quote("" + grid.separator())));
+              + switch (grid.separator()) {
+                case '\t' -> "tabs";
+                case Chunker.BLANKS -> "spaces";
+                default -> Words.quote("" + grid.separator());
+              });
     }
     if (cells.mark() == ',') {
       traits.add("decimal commas");
     }
-    if (!grid.hasHeader() || grid.firstLine() != 2) {
-      traits.add(
-          grid.hasHeader()
-              ? "header on line " + (grid.firstLine() - 1)
-              : "no header, data from line " + grid.firstLine());
+    if (grid.headerLine() != 1) {
+      traits.add(grid.hasHeader() ? "header on line " + grid.headerLine() : "no header");
+    }
+    if (!grid.hasHeader() || grid.firstLine() > grid.headerLine() + 1) {
+      traits.add("data from line " + grid.firstLine());
+    }
+    if (cells.skipsTotals()) {
+      traits.add("a last row of totals left out");
     }
     return traits.isEmpty() ? Optional.empty() : Optional.of(String.join(", ", traits));
   }
 
-  private String describe(List<Integer> some) {
-    return some.size() == 1
-        ? grid.describe(some.get(0))
-        : "columns " + Words.list(some.stream().map(grid::reference).toList());
+  /** The slots of inputs that tell rows apart, and so can teach nothing. */
+  List<Integer> ids() {
+    return IntStream.range(0, slots.size())
+        .filter(slot -> !slots.get(slot).field().isLabel() && isId(slot))
+        .boxed()
+        .toList();
   }
 
-  List<String> warnings(List<List<String>> vocabularies) {
-    List<String> warnings = new ArrayList<>(textAsNumbers(vocabularies));
-    for (int slot = 0; slot < columns.size(); slot++) {
-      int column = columns.get(slot);
-      List<String> vocabulary = vocabularies.get(slot);
-      boolean counts =
-          column == 0 && grid.rows().size() >= TELLING_ROWS && Grid.isCounter(grid.rows(), column);
-      if (counts || (vocabulary.size() >= TELLING_ROWS && vocabulary.size() > 0.9 * cells.size())) {
-        warnings.add(
-            grid.describe(column)
-                + " differs in "
-                + (counts
-                    ? "every row, like a row number"
-                    : "nearly every row, like a name or date")
-                + "; if it is no feature, leave it out with --drop "
-                + grid.reference(column));
-      } else if (!vocabulary.isEmpty()) {
-        doubt(vocabulary).ifPresent(doubt -> warnings.add(grid.describe(column) + " " + doubt));
-      }
+  private boolean isId(int slot) {
+    int column = slots.get(slot).column();
+    int categories = vocabularies.of(slot).size();
+    if (categories > 0) {
+      return categories >= TELLING_ROWS && categories > 0.9 * cells.size();
+    } else if (grid.rows().size() < TELLING_ROWS) {
+      return false;
     }
-    return warnings;
+    return (column == 0 && Grid.isCounter(grid.rows(), column))
+        || (slots.get(slot).measures()
+            && NAMED_ID.matcher(grid.names().get(column)).matches()
+            && grid.rows().stream().map(row -> row.cell(column)).distinct().count()
+                > 0.9 * grid.rows().size());
   }
 
-  /** Where no column has a label's name, the last is taken, whatever it holds. */
-  private List<String> textAsNumbers(List<List<String>> vocabularies) {
+  /** {@code declared} are the fields before the data has sized them. */
+  List<String> warnings(List<Integer> ids, List<Field> declared) {
     List<String> warnings = new ArrayList<>();
-    for (int f = 0; f < fields.size(); f++) {
-      Field field = fields.get(f);
-      int column = chosen.get(f).get(0);
-      if (field.isLabel()
-          && field.kind() == Field.Kind.NUMBERS
-          && grid.named(field.name()) != column
-          && !vocabularies.get(columns.indexOf(column)).isEmpty()) {
-        warnings.add(
-            "%s is a number, but comes from %s, which holds text; if that is the wrong column, name the right one with --label"
-                .formatted(field.name(), grid.describe(column)));
+    for (int slot : ids) {
+      int column = slots.get(slot).column();
+      Field input = slots.get(slot).field();
+      boolean fixed = declared.stream().anyMatch(f -> f.name().equals(input.name()) && f.isSized());
+      warnings.add(
+          grid.describe(column)
+              + " differs in nearly every row, like an id or a name; if it is no feature, "
+              + (fixed ? "take one value off " + input.describe() + " and " : "")
+              + "leave it out with --drop "
+              + grid.reference(column));
+    }
+    for (int slot = 0; slot < slots.size(); slot++) {
+      String column = grid.describe(slots.get(slot).column());
+      if (cells.types().get(slot).kind() == ColumnType.Kind.CATEGORY && !ids.contains(slot)) {
+        doubt(vocabularies.of(slot)).ifPresent(doubt -> warnings.add(column + " " + doubt));
       }
     }
     return warnings;
@@ -131,11 +205,12 @@ final class TableRemarks {
       return Optional.of(
           "has categories that look alike, but count as different: " + Words.list(twins));
     }
+    // NA is also an ordinary abbreviation.
     List<String> odd =
         vocabulary.stream()
             .filter(
                 text ->
-                    SUSPECT.contains(text.toLowerCase(Locale.ROOT))
+                    (CellKind.isMissing(text) && !text.equalsIgnoreCase("NA"))
                         || CellKind.of(text) == CellKind.NUMBER)
             .toList();
     return odd.isEmpty() || odd.size() == vocabulary.size()

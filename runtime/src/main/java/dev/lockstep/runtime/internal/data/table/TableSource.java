@@ -1,13 +1,11 @@
 package dev.lockstep.runtime.internal.data.table;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
-import dev.lockstep.runtime.internal.data.Categories;
+import dev.lockstep.runtime.internal.data.ColumnType;
 import dev.lockstep.runtime.internal.data.Source;
 import dev.lockstep.runtime.internal.data.Words;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A converted table's rows as examples. The slots of a row follow the fields in order. */
@@ -15,40 +13,30 @@ final class TableSource implements Source {
   private final Path path;
   private final Grid grid;
   private final Cells cells;
-  private final List<Integer> columns;
-  private final List<List<String>> vocabularies;
+  private final List<Slot> slots;
+  private final Vocabularies vocabularies;
   private final int[] widths;
   private final int[] firstSlots;
 
   /** For each text, its code, or -1 if it is bad. */
   private final int[] codes;
 
-  /** {@code columns} and {@code vocabularies} have an element for each slot. */
   TableSource(
       Path path,
       Grid grid,
       Cells cells,
-      List<Integer> columns,
-      List<List<String>> vocabularies,
+      List<Slot> slots,
+      Vocabularies vocabularies,
       int[] widths) {
     this.path = path;
     this.grid = grid;
     this.cells = cells;
-    this.columns = columns;
+    this.slots = slots;
     this.vocabularies = vocabularies;
     this.widths = widths;
     this.firstSlots =
         IntStream.range(0, widths.length).map(f -> IntStream.of(widths).limit(f).sum()).toArray();
-    Map<Integer, Categories> categories = new HashMap<>();
-    this.codes =
-        cells.texts().stream()
-            .mapToInt(
-                text ->
-                    categories
-                        .computeIfAbsent(
-                            text.slot(), slot -> new Categories(vocabularies.get(slot)))
-                        .indexOf(text.value()))
-            .toArray();
+    this.codes = cells.texts().stream().mapToInt(vocabularies::code).toArray();
   }
 
   @Override
@@ -96,7 +84,7 @@ final class TableSource implements Source {
     for (int slot = 0; slot < cells.slots(); slot++) {
       int bits = cells.rows().getInt(cells.position(index, slot));
       Cells.Text text = Texts.isText(bits) ? cells.texts().get(Texts.idOf(bits)) : null;
-      if (text != null && (!cells.textual().get(slot) || !Cells.isCategory(text.value()))) {
+      if (text != null && !text.isCategory()) {
         throw BadDataException.at(placeOfSlot(index, slot), explain(text));
       }
     }
@@ -105,30 +93,53 @@ final class TableSource implements Source {
         place(index, field, element),
         Words.quote(text.value())
             + " is not in the training data, which has "
-            + Words.list(vocabularies.get(text.slot())));
+            + Words.list(vocabularies.of(text.slot())));
   }
 
   private String explain(Cells.Text text) {
+    if (text.value().isEmpty()) {
+      return "the cell is empty";
+    }
+    Slot slot = slots.get(text.slot());
+    // A regression has no use for categories, and the type of a trained column cannot change.
+    boolean open = slot.settled() == null && !slot.isTarget();
+    String advice =
+        open
+            ? "; if the column holds categories, give --text " + grid.reference(slot.column())
+            : "";
+    ColumnType type = cells.types().get(text.slot());
     String cell = Words.quote(text.value());
-    if (!text.value().isEmpty() && !Cells.isCategory(text.value())) {
+    Value value = grid.valueOf(text.value(), type);
+    if (text.value().indexOf('\uFFFD') >= 0) {
       return cell
           + " is not valid "
           + cells.charset()
           + "; if the file has another encoding, give --encoding";
+    } else if (type.isTextual()) {
+      return cell
+          + " stands for a missing value"
+          + (open ? "; if it is a class, give --text " + grid.reference(slot.column()) : "");
+    } else if (type.kind() == ColumnType.Kind.DATE) {
+      return cell
+          + (value instanceof Date
+              ? " is not a " + type.order() + " date, as the column's others are"
+              : " is not a date" + advice);
+    } else if (type.kind() == ColumnType.Kind.TIME) {
+      return cell + " is not a time of day" + advice;
+    } else if (CellKind.of(text.value()) == CellKind.PLACEHOLDER) {
+      return cell + " stands for a missing or infinite number";
+    } else if (value instanceof Amount amount && !amount.suits(type)) {
+      String usual = type.unit().isEmpty() ? "have no unit" : "are in " + Words.quote(type.unit());
+      String own =
+          amount.unit().isEmpty() ? " has no unit" : " is in " + Words.quote(amount.unit());
+      return cell + own + ", but the column's numbers " + usual + advice;
+    } else if (value instanceof Amount || !Float.isNaN(Numbers.parseEither(text.value()))) {
+      return cell
+          + " does not have the table's decimal mark, "
+          + Words.quote("" + cells.mark())
+          + "; see --decimal";
     }
-    return switch (CellKind.of(text.value())) {
-      case EMPTY -> "the cell is empty";
-      case PLACEHOLDER -> cell + " stands for a missing or infinite number";
-      case NUMBER, WORD ->
-          Float.isNaN(Numbers.parseEither(text.value()))
-              ? cell
-                  + " is not a finite number; if the column holds categories, give --text "
-                  + grid.reference(columns.get(text.slot()))
-              : cell
-                  + " does not have the table's decimal mark, "
-                  + Words.quote("" + cells.mark())
-                  + "; see --decimal";
-    };
+    return cell + " is not a finite number" + advice;
   }
 
   @Override
@@ -142,6 +153,6 @@ final class TableSource implements Source {
   }
 
   private String placeOfSlot(long index, int slot) {
-    return place(index) + ", " + grid.describe(columns.get(slot));
+    return place(index) + ", " + grid.describe(slots.get(slot).column());
   }
 }

@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * The distinct cells that are not numbers, each with an id. In a stored row such a cell is a NaN
- * that carries its id, so a column's type can be decided after all of it has been seen.
+ * The distinct cells that are categories or bad, each with an id. In a stored row such a cell is a
+ * NaN that carries its id, so that codes can be given after the whole column has been seen.
  */
 final class Texts {
   private static final int QUIET_NAN = 0x7FC00000;
@@ -21,12 +21,15 @@ final class Texts {
     final int id;
     final int slot;
     final String value;
-    final LongAdder count = new LongAdder();
+    final boolean isCategory;
+    final LongAdder inGoodRows = new LongAdder();
+    final LongAdder inBadRows = new LongAdder();
 
-    Text(int id, int slot, String value) {
+    Text(int id, int slot, String value, boolean isCategory) {
       this.id = id;
       this.slot = slot;
       this.value = value;
+      this.isCategory = isCategory;
     }
 
     int bits() {
@@ -36,9 +39,14 @@ final class Texts {
 
   private record Key(int slot, String value) {}
 
+  private final Plan plan;
   private final Map<Key, Text> index = new ConcurrentHashMap<>();
   private final List<Text> all = new ArrayList<>();
   private long characters;
+
+  Texts(Plan plan) {
+    this.plan = plan;
+  }
 
   static boolean isText(int bits) {
     return (bits & QUIET_NAN) == QUIET_NAN;
@@ -48,26 +56,24 @@ final class Texts {
     return bits & ~QUIET_NAN;
   }
 
-  /**
-   * Counts a cell and returns its bits, from any thread. Beyond the limits nothing more is kept.
-   */
-  int add(int slot, String value) {
+  /** A cell's text, from any thread. Beyond the limits a new one is not kept. */
+  Text get(int slot, String value) {
     Key key = new Key(slot, value);
     Text text = index.get(key);
-    if (text == null) {
-      text = addNew(key);
-    }
-    text.count.increment();
-    return text.bits();
+    return text != null ? text : addNew(key);
   }
 
   private synchronized Text addNew(Key key) {
-    Text text = isOverLimit() ? all.get(0) : index.get(key);
+    Text text = index.get(key);
     if (text == null) {
-      text = new Text(all.size(), key.slot(), key.value());
-      all.add(text);
-      index.put(key, text);
-      characters += key.value().length();
+      boolean isCategory =
+          plan.slots.get(key.slot()).accepts(plan.types.get(key.slot()), key.value());
+      text = new Text(all.size(), key.slot(), key.value(), isCategory);
+      if (!isOverLimit()) {
+        all.add(text);
+        index.put(key, text);
+        characters += key.value().length();
+      }
     }
     return text;
   }

@@ -1,111 +1,89 @@
 package dev.lockstep.runtime.internal.data.table;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.lockstep.runtime.internal.data.ColumnSchema;
+import dev.lockstep.runtime.internal.data.Categories;
+import dev.lockstep.runtime.internal.data.ColumnType;
 import dev.lockstep.runtime.internal.data.Field;
-import dev.lockstep.runtime.internal.data.LabelSchema;
-import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.Words;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BinaryOperator;
 
 /**
  * The categories of each slot: the training data's if there has been any, and else this table's.
  */
 final class Vocabularies {
-  private final Schema known;
-  private final List<Field> owners = new ArrayList<>();
+  private final List<Slot> slots;
+  private final Cells cells;
+  private final List<List<String>> bySlot = new ArrayList<>();
+  private final Map<Integer, Categories> lookups = new HashMap<>();
 
-  /** Null where it is still to be learned, and empty for numbers. */
-  private final List<@Nullable List<String>> slots = new ArrayList<>();
-
-  /** {@code fields} are as they are stored, with a slot for each value. */
-  Vocabularies(Schema known, List<Field> fields) {
-    this.known = known;
-    for (Field field : fields) {
-      List<ColumnSchema> saved =
-          known.columns().stream().filter(column -> column.field().equals(field.name())).toList();
-      for (int i = 0; i < field.width(); i++) {
-        owners.add(field);
-        if (hasClassNames(field) && known.label(field.name()).isPresent()) {
-          slots.add(known.classNames(field.name()));
-        } else if (i < saved.size()) {
-          slots.add(saved.get(i).vocabulary());
-        } else {
-          // A model that was trained on arrays knows no categories.
-          slots.add(known.labels().isEmpty() ? null : List.of());
-        }
-      }
-    }
-  }
-
-  private static boolean hasClassNames(Field field) {
-    return field.isLabel() && field.width() == 1;
-  }
-
-  Conversion.Type type(int slot) {
-    List<String> vocabulary = slots.get(slot);
-    return vocabulary == null
-        ? Conversion.Type.UNKNOWN
-        : vocabulary.isEmpty() ? Conversion.Type.NUMBERS : Conversion.Type.TEXT;
-  }
-
-  /** Sorts the texts of each open slot. The positions of one label or of token ids share theirs. */
-  void learn(Cells cells) {
-    Map<Object, Set<String>> groups = new HashMap<>();
+  Vocabularies(Slots slots, Cells cells) {
+    this.slots = slots.all();
+    this.cells = cells;
+    Map<Object, List<Cells.Text>> groups = new HashMap<>();
     for (Cells.Text text : cells.texts()) {
-      if (text.inGoodRow()) {
-        groups
-            .computeIfAbsent(groupOf(text.slot()), unused -> new TreeSet<>(Words.ORDER))
-            .add(text.value());
+      if (text.inGoodRows() > 0 && slots.savedVocabulary(text.slot()) == null) {
+        groups.computeIfAbsent(groupOf(text.slot()), unused -> new ArrayList<>()).add(text);
       }
     }
-    Map<Object, List<String>> sorted = new HashMap<>();
-    groups.forEach((group, texts) -> sorted.put(group, List.copyOf(texts)));
-    for (int slot = 0; slot < slots.size(); slot++) {
-      if (slots.get(slot) == null) {
-        slots.set(
-            slot,
-            cells.textual().get(slot) ? sorted.getOrDefault(groupOf(slot), List.of()) : List.of());
-      }
+    Map<Object, List<String>> learned = new HashMap<>();
+    groups.forEach((group, texts) -> learned.put(group, learn(texts)));
+    for (int slot = 0; slot < cells.slots(); slot++) {
+      List<String> saved = slots.savedVocabulary(slot);
+      boolean textual = cells.types().get(slot).isTextual();
+      bySlot.add(
+          saved != null
+              ? saved
+              : textual ? learned.getOrDefault(groupOf(slot), List.of()) : List.of());
     }
   }
 
+  /** The positions of one label or of token ids share their categories. */
   private Object groupOf(int slot) {
-    return owners.get(slot).kind() == Field.Kind.INDICES ? owners.get(slot).name() : slot;
+    Field field = slots.get(slot).field();
+    return field.kind() == Field.Kind.INDICES ? field.name() : slot;
   }
 
-  List<List<String>> bySlot() {
-    return slots.stream().map(vocabulary -> requireNonNull(vocabulary)).toList();
+  /** The categories in order, each in its commonest spelling, or else in its plainest. */
+  private List<String> learn(List<Cells.Text> texts) {
+    Map<String, Long> counts = new HashMap<>();
+    texts.forEach(text -> counts.merge(text.value(), text.inGoodRows(), Long::sum));
+    BinaryOperator<String> better =
+        BinaryOperator.minBy(
+            Comparator.<String>comparingLong(text -> -counts.getOrDefault(text, 0L))
+                .thenComparing(text -> !text.equals(Categories.key(text)))
+                .thenComparing(Words.ORDER));
+    boolean joins = texts.stream().allMatch(text -> joinsSpellings(text.slot()));
+    Map<String, String> names = new HashMap<>();
+    counts.keySet().forEach(text -> names.merge(joins ? Categories.key(text) : text, text, better));
+    return names.values().stream().sorted(Words.ORDER).toList();
   }
 
-  /** What is known, and this table's columns: {@code columns} has the one of each slot. */
-  Schema schema(Grid grid, List<Integer> columns) {
-    Schema schema = known;
-    List<List<String>> vocabularies = bySlot();
-    List<ColumnSchema> saved = new ArrayList<>();
-    for (int slot = 0; slot < columns.size(); slot++) {
-      Field field = owners.get(slot);
-      List<String> vocabulary = vocabularies.get(slot);
-      if (hasClassNames(field)) {
-        schema = schema.withLabel(new LabelSchema(field.name(), 1, vocabulary));
-      }
-      int column = columns.get(slot);
-      int position = Collections.binarySearch(grid.columns(), column);
-      saved.add(
-          new ColumnSchema(
-              field.name(),
-              grid.names().get(column),
-              position,
-              hasClassNames(field) ? List.of() : vocabulary));
+  private boolean joinsSpellings(int slot) {
+    return cells.types().get(slot).kind() == ColumnType.Kind.CATEGORY;
+  }
+
+  /** A slot's categories; none if it holds numbers. */
+  List<String> of(int slot) {
+    return bySlot.get(slot);
+  }
+
+  /** A text's code, or -1 if it is bad or unknown. */
+  int code(Cells.Text text) {
+    if (!text.isCategory()) {
+      return -1;
     }
-    return schema.withTable(grid.columns().size(), saved);
+    Categories categories =
+        lookups.computeIfAbsent(
+            text.slot(),
+            slot -> joinsSpellings(slot) ? Categories.joined(of(slot)) : new Categories(of(slot)));
+    int code = categories.indexOf(text.value());
+    // pandas writes whole numbers so once their column has had a gap.
+    return code < 0 && text.value().matches("-?[0-9]+[.,]0+")
+        ? categories.indexOf(text.value().replaceFirst("[.,]0+", ""))
+        : code;
   }
 }

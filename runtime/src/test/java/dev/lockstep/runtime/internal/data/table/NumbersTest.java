@@ -19,7 +19,7 @@ class NumbersTest {
       BigDecimal halfway = new BigDecimal(value + (double) Math.ulp(value) / 2);
       BigDecimal rounded = halfway.round(new java.math.MathContext(1 + random.nextInt(25)));
       for (String text : List.of(Float.toString(value), "-" + rounded, rounded.toPlainString())) {
-        assertThat(Numbers.parse(text, '.'))
+        assertThat((float) Numbers.parse(text, '.'))
             .as(text)
             .isEqualTo(Float.valueOf((float) Double.parseDouble(text)));
       }

@@ -174,6 +174,7 @@ class TableColumnsTest {
             file + ": 3 rows, 2 features",
             "  input features (2), label kind",
             "  separated by \";\"",
+            "  features comes from columns size, colour",
             "  kind comes from column \"kind\"",
             "  categories in columns colour, kind",
             "  2 classes of kind: cat (2), dog (1)");
@@ -191,24 +192,9 @@ class TableColumnsTest {
         .contains("different scales", "\"income\" runs from 20000 to 90000", "\"ratio\"");
     String rows =
         IntStream.range(0, 30)
-            .mapToObj(i -> i + ",n" + i + "," + (i < 9 ? "Cat" : "cat") + "\n")
+            .mapToObj(i -> i + ",n" + i + "," + (i < 9 ? "A" : "a") + "\n")
             .collect(joining());
     assertThat(String.join("\n", Data.classifier().open(table("id,name,kind\n" + rows)).warnings()))
-        .contains("--drop id", "--drop name", "look alike, but count as different: Cat, cat");
-    assertThat(Data.classifier().open(table("a,kind\n1,red\n2,red.\n3,ｒｅｄ\n4,blue\n")).warnings())
-        .singleElement()
-        .asString()
-        .endsWith("different: red, red., ｒｅｄ");
-  }
-
-  @Test
-  void warnsOfANumericLabelThatFallsOnText() {
-    Path houses = table("SalePrice,area,city\n7,1,Oslo\n9,2,Rome\n");
-    Data data = Data.of(Field.input("x", 2), Field.label("price", Field.Kind.NUMBERS));
-    assertThat(data.open(houses).warnings())
-        .singleElement()
-        .asString()
-        .contains("price is a number", "\"city\"", "--label");
-    assertThat(data.with("--label", "SalePrice").open(houses).warnings()).isEmpty();
+        .contains("--drop id", "--drop name", "look alike, but count as different: A, a");
   }
 }

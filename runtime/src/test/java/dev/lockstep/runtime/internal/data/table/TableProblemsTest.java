@@ -62,9 +62,9 @@ class TableProblemsTest {
   }
 
   @Test
-  void aColumnOfDecoratedNumbersIsNotTakenForCategories() {
-    Path file = table("price,kind\n$5,0\n$10,1\n");
-    assertThat(Data.classifier().refusal(file)).contains("\"$5\"", "--text price");
+  void aColumnOfDamagedNumbersIsNotTakenForCategories() {
+    Path file = table("price,kind\n5.0.0,0\n10.0.0,1\n");
+    assertThat(Data.classifier().refusal(file)).contains("\"5.0.0\"", "--text price");
     assertThat(Data.classifier().with("--text", "price").rows(file))
         .containsExactly(row(1, 0), row(0, 1));
   }
@@ -90,7 +90,7 @@ class TableProblemsTest {
     Examples skipped =
         Data.classifier()
             .with("--skip-bad")
-            .open(table("a,b,kind\n?,v,ant\n1,u,cat\n2,,bee\n3,t\n4,w,dog\n7,u,dog\nTotal,a,a\n"));
+            .open(table("a,b,kind\n?,v,ant\n1,u,cat\n2,,bee\n3,t\n4,w,dog\n7,u,dog\nEnd,a,a\n"));
     assertThat(Data.rows(skipped)).isEqualTo(Data.rows(clean));
     assertThat(skipped.schema()).isEqualTo(clean.schema());
     assertThat(skipped.fingerprint()).isEqualTo(clean.fingerprint());
