@@ -32,14 +32,15 @@ enum Family {
 
   private boolean holds(Window window) {
     boolean whole = window.groups() == 1;
-    boolean image = window.axes().size() == 2;
+    int rank = window.axes().size();
     return switch (this) {
       case PLAIN -> whole && all(window, Family::isPlain);
       case DILATED -> whole && all(window, Family::isDilated);
-      case STRIDED -> whole && all(window, Family::isStrided);
+      case STRIDED ->
+          whole && all(window, Family::isStrided) && (rank < 3 || all(window, Family::isRoomy));
       case SHORTCUT ->
           whole
-              && image
+              && rank == 2
               && window.channels() % CHANNEL_BLOCK == 0
               && window.filters() % CHANNEL_BLOCK == 0
               && all(window, axis -> axis.kernel() == 1 && axis.stride() == 2 && axis.output() > 1);
@@ -48,7 +49,7 @@ enum Family {
               && window.groups() == window.filters()
               && GROUPED.holds(window);
       case GROUPED ->
-          !whole && image && (all(window, Family::isDilated) || all(window, Family::isStrided));
+          !whole && rank < 3 && (all(window, Family::isDilated) || all(window, Family::isStrided));
     };
   }
 
@@ -61,12 +62,15 @@ enum Family {
     return isPlain(axis) || (axis.stride() == 1 && Axes.reach(axis) < axis.input());
   }
 
-  /** No cell is skipped, and two windows fit the input side by side. */
+  /** The window does move, and skips no cell. */
   private static boolean isStrided(Axis axis) {
     return isPlain(axis)
-        || (axis.dilation() == 1
-            && axis.stride() <= axis.kernel()
-            && 2 * axis.kernel() <= axis.input());
+        || (axis.dilation() == 1 && axis.stride() <= axis.kernel() && axis.output() > 1);
+  }
+
+  /** Two windows fit the input side by side. */
+  private static boolean isRoomy(Axis axis) {
+    return isPlain(axis) || 2 * axis.kernel() <= axis.input();
   }
 
   private static boolean all(Window window, Predicate<Axis> rule) {

@@ -8,9 +8,7 @@ import org.bytedeco.dnnl.dnnl_memory_desc;
 import org.bytedeco.dnnl.dnnl_primitive_desc;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs a primitive on plain float tensors, through copies where it wants another layout or type.
- */
+/** Runs a primitive on plain float tensors, through copies where it wants another layout. */
 final class Staging implements Operation {
   /** A tensor as it lies in the arena, and oneDNN's name for it. */
   record Tensor(int role, dnnl_memory_desc plain) {}

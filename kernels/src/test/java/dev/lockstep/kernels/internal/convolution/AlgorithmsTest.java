@@ -18,7 +18,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 
-/** Each way to convolve gives the plain sums, in all three directions. */
+/** Each rewrite gives the plain sums within its rounding, which the integers of a fuzzer hide. */
 class AlgorithmsTest {
   private interface Algorithm {
     Directions of(Session session, Window window, long examples);
@@ -79,14 +79,10 @@ class AlgorithmsTest {
 
   /** A {@code valid} or a {@code same} axis. */
   private static Axis axis(Random random, int kernel, int stride, int dilation) {
-    int span = (kernel - 1) * dilation + 1;
-    int input = span + random.nextInt(12);
-    if (random.nextBoolean()) {
-      return new Axis(input, (input - span) / stride + 1, kernel, stride, dilation, 0);
-    }
-    int output = (input + stride - 1) / stride;
-    int padding = Math.max((output - 1) * stride + span - input, 0) / 2;
-    return new Axis(input, output, kernel, stride, dilation, padding);
+    int input = (kernel - 1) * dilation + 1 + random.nextInt(12);
+    return random.nextBoolean()
+        ? Cases.valid(input, kernel, stride, dilation)
+        : Cases.same(input, kernel, stride, dilation);
   }
 
   private static int oneOf(Random random, int... values) {

@@ -9,7 +9,11 @@ record Case(Layer layer, Window window, int examples, int threads, Arithmetic ar
     CONVOLUTION,
     DENSE,
     MAX_POOL,
-    AVERAGE_POOL
+    AVERAGE_POOL;
+
+    boolean isPool() {
+      return this == MAX_POOL || this == AVERAGE_POOL;
+    }
   }
 
   static final String LOWERED = "LOWERED";

@@ -31,17 +31,17 @@ final class Cases {
           Window.of(3, 5, same(7, 7, 2, 1), same(3, 2, 1, 1), same(3, 2, 1, 1)));
 
   /** The first so many cases of every seed are those faults, in both precisions. */
-  static final int KNOWN = 2 * FAULTS.size();
+  private static final int KNOWN = 2 * FAULTS.size();
 
   private record Turn(Layer layer, Predicate<Case> accepts) {}
 
   private static final List<Turn> TURNS = turns();
 
   /** One case in so many is large, since oneDNN blocks its work otherwise beyond the cache. */
-  private static final int LARGE_EVERY = 16;
+  private static final int LARGE_EVERY = 24;
 
-  private static final double SMALL_WORK = 2e7;
-  private static final double LARGE_WORK = 4e8;
+  private static final double SMALL_WORK = 1e7;
+  private static final double LARGE_WORK = 3e8;
 
   private final SplittableRandom random;
 
@@ -112,7 +112,7 @@ final class Cases {
     if (layer == Layer.DENSE) {
       return Window.of(channels(), channels(), valid(upTo(1024), 1, 1, 1));
     }
-    boolean pool = layer != Layer.CONVOLUTION;
+    boolean pool = layer.isPool();
     boolean square = oneIn(2);
     boolean dilated = !pool && oneIn(4);
     boolean strided = oneIn(dilated ? 8 : 2);

@@ -90,8 +90,7 @@ final class Fuzzer {
             Long.toString(seed),
             Integer.toString(from),
             Integer.toString(to));
-    // With this, glibc fills fresh memory with huge floats, which shows a read of unwritten
-    // scratch.
+    // glibc then fills fresh memory with huge floats, so a read of unwritten scratch shows.
     builder.environment().put("MALLOC_PERTURB_", "1");
     builder.environment().putAll(environment);
     return builder.redirectErrorStream(true).start();

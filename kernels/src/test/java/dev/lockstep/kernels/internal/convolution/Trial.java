@@ -48,7 +48,7 @@ final class Trial implements Step {
     this.subject = subject;
     Window window = subject.window();
     PlainSums sums = new PlainSums(window, subject.examples());
-    boolean pool = subject.layer().name().endsWith("POOL");
+    boolean pool = subject.layer().isPool();
     float[] input = integers(sums.inputs());
     float[] kernel = integers(pool ? 0 : sums.weights());
     float[] gradient = integers(sums.outputs());

@@ -1,0 +1,15 @@
+package dev.lockstep.kernels.internal.cpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.kernels.internal.replicas.Request;
+import org.junit.jupiter.api.Test;
+
+class Bfloat16Test {
+  @Test
+  void aCpuSaysThatItComputesInFloat32() {
+    Request request = new Request(Request.Kind.CPU, 1, 1, Request.Arithmetic.MIXED_BFLOAT16);
+    assertThat(CpuPlacement.of(request).notices())
+        .containsExactly("mixed bfloat16 needs a GPU; the CPU computes in float32");
+  }
+}
