@@ -115,6 +115,89 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <!-- Otherwise the last build's shaded jar passes for this build's own classes. -->
+            <forceCreation>true</forceCreation>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${lockstep.module}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
+        </plugin>
+        <plugin>
+          <!-- Copies a module's libraries into its jar under other names, and takes them out of
+               the POM that is installed, so that they never meet a user's own versions. -->
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <artifactSet>
+                  <excludes>
+                    <exclude>dev.lockstep:lockstep-annotations</exclude>
+                    <exclude>dev.lockstep:lockstep-kernels</exclude>
+                    <exclude>org.jspecify</exclude>
+                    <!-- Native code finds these by name. -->
+                    <exclude>org.bytedeco</exclude>
+                    <exclude>net.java.dev.jna</exclude>
+                  </excludes>
+                </artifactSet>
+                <relocations>
+                  <relocation>
+                    <pattern>com.fasterxml</pattern>
+                    <shadedPattern>${lockstep.module}.internal.shaded.com.fasterxml</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>com.google</pattern>
+                    <shadedPattern>${lockstep.module}.internal.shaded.com.google</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>com.palantir</pattern>
+                    <shadedPattern>${lockstep.module}.internal.shaded.com.palantir</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>com.twelvemonkeys</pattern>
+                    <shadedPattern>${lockstep.module}.internal.shaded.com.twelvemonkeys</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>de.siegmar</pattern>
+                    <shadedPattern>${lockstep.module}.internal.shaded.de.siegmar</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>org.mozilla</pattern>
+                    <shadedPattern>${lockstep.module}.internal.shaded.org.mozilla</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>picocli</pattern>
+                    <shadedPattern>${lockstep.module}.internal.shaded.picocli</shadedPattern>
+                  </relocation>
+                </relocations>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>module-info.class</exclude>
+                      <exclude>META-INF/maven/**</exclude>
+                      <exclude>META-INF/proguard/**</exclude>
+                      <exclude>META-INF/versions/**</exclude>
+                      <exclude>**/*.proto*</exclude>
+                      <exclude>*.dtd</exclude>
+                      <!-- They would register plug-ins in the program that hosts Lockstep. -->
+                      <exclude>META-INF/services/javax.imageio.*</exclude>
+                      <exclude>META-INF/services/com.*</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+                </transformers>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

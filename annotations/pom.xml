@@ -13,6 +13,10 @@
   <artifactId>lockstep-annotations</artifactId>
   <description>The language in which models are written.</description>
 
+  <properties>
+    <lockstep.module>dev.lockstep</lockstep.module>
+  </properties>
+
   <dependencies>
     <dependency>
       <!-- Provided, so that the language brings no dependency to its users. -->

@@ -14,6 +14,7 @@
   <description>Devices and collectives.</description>
 
   <properties>
+    <lockstep.module>dev.lockstep.kernels</lockstep.module>
     <cuda.version>13.1-9.19-${javacpp.version}</cuda.version>
   </properties>
 

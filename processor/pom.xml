@@ -13,6 +13,10 @@
   <artifactId>lockstep-processor</artifactId>
   <description>The compiler from an annotated class to its trainer.</description>
 
+  <properties>
+    <lockstep.module>dev.lockstep.processor</lockstep.module>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>
@@ -69,6 +73,9 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

@@ -14,6 +14,7 @@
   <description>The trainer, its data and its command line.</description>
 
   <properties>
+    <lockstep.module>dev.lockstep.runtime</lockstep.module>
     <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
   </properties>
 
@@ -69,4 +70,27 @@
       <version>${twelvemonkeys.version}</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>**/version.txt</exclude>
+        </excludes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <includes>
+          <include>**/version.txt</include>
+        </includes>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -39,8 +39,25 @@
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-annotations</artifactId>
+      <version>${lockstep.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-kernels</artifactId>
+      <version>${lockstep.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lockstep</groupId>
       <artifactId>lockstep-runtime</artifactId>
       <version>${lockstep.version}</version>
+      <exclusions>
+        <exclusion>
+          <!-- Its jar holds its libraries, which a build of the whole checkout would add again. -->
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <!-- Provided: it is built before the models, and stays out of their jars. -->
@@ -67,14 +84,15 @@
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
           <configuration>
-            <annotationProcessorPaths>
+            <!-- Appended, so that a project's own processors and arguments join these. -->
+            <annotationProcessorPaths combine.children="append">
               <path>
                 <groupId>dev.lockstep</groupId>
                 <artifactId>lockstep-processor</artifactId>
                 <version>${lockstep.version}</version>
               </path>
             </annotationProcessorPaths>
-            <compilerArgs>
+            <compilerArgs combine.children="append">
               <arg>-Alockstep.main=${lockstep.main}</arg>
               <arg>-Alockstep.library=${lockstep.library}</arg>
             </compilerArgs>
@@ -115,6 +133,23 @@
             <artifactId>maven-enforcer-plugin</artifactId>
             <version>3.6.2</version>
             <executions>
+              <execution>
+                <id>lockstep-processed</id>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireFilesExist>
+                      <files>
+                        <file>${project.build.directory}/generated-sources/annotations/lockstep.checked</file>
+                      </files>
+                      <message>Lockstep's processor did not check this project, so no trainer was written. Put the sources under src/main/java, and let maven-compiler-plugin keep the starter's annotationProcessorPaths and compilerArgs: set neither proc, annotationProcessors nor combine.self.</message>
+                    </requireFilesExist>
+                  </rules>
+                </configuration>
+              </execution>
               <execution>
                 <id>lockstep-main</id>
                 <phase>prepare-package</phase>

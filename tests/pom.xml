@@ -14,6 +14,7 @@
   <description>Tests that compile models and train them.</description>
 
   <properties>
+    <lockstep.module>dev.lockstep.tests</lockstep.module>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

@@ -26,6 +26,7 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .withImportOption(location -> !location.contains("-tests.jar"))
+          .withImportOption(location -> !location.contains("/internal/shaded/"))
           .importPackages("dev.lockstep");
 
   @Test

@@ -64,6 +64,14 @@ class ToolsTest {
     assertThat(compiled.errors()).singleElement().asString().contains(main, "to demo.NetTrainer");
   }
 
+  @Test
+  void aProjectWithoutAModelIsRefused() {
+    Compilation compiled =
+        new Javac().options("-Alockstep.main=demo.NetTrainer").run("class Net {}");
+
+    assertThat(compiled.errors()).singleElement().asString().contains("this project has none");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"demo.NetTrainer", "demo.App", "demo.App$Inner"})
   void anyClassWithAMainMethodWillDo(String main) {
