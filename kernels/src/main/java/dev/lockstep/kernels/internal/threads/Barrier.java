@@ -1,6 +1,9 @@
 package dev.lockstep.kernels.internal.threads;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds threads until all have arrived. A waiter spins before it sleeps, since a core that has
@@ -19,17 +22,17 @@ public final class Barrier {
   private static final long MOST_SPIN_NANOS = 5_000_000;
 
   private final int parties;
-  private final boolean spins;
+  private final Crew crew;
   private final AtomicInteger arrived = new AtomicInteger();
   private final AtomicInteger generation = new AtomicInteger();
-  private final AtomicInteger sleepers = new AtomicInteger();
-  private final Object bed = new Object();
+  private final AtomicReferenceArray<@Nullable Thread> sleepers;
   private volatile long lastOpened = System.nanoTime();
   private volatile boolean broken;
 
-  Barrier(int parties, boolean spins) {
+  Barrier(int parties, Crew crew) {
     this.parties = parties;
-    this.spins = spins;
+    this.crew = crew;
+    this.sleepers = new AtomicReferenceArray<>(2 * parties);
   }
 
   /** Waits for the others; what each did before is then visible to all. */
@@ -39,11 +42,12 @@ public final class Barrier {
     }
     int current = generation.get();
     long start = System.nanoTime();
-    if (arrived.incrementAndGet() == parties) {
+    int arrival = arrived.getAndIncrement();
+    if (arrival == parties - 1) {
       arrived.set(0);
       lastOpened = start;
       generation.incrementAndGet();
-      wake();
+      wake(firstSlot(current), parties);
       return;
     }
     long patience = patience(start - lastOpened);
@@ -51,19 +55,22 @@ public final class Barrier {
       if (System.nanoTime() - start < patience) {
         Thread.onSpinWait();
       } else {
-        sleep(current);
+        sleep(current, arrival);
+        crew.stalled(System.nanoTime() - start);
       }
     }
   }
 
   /** All had the same work, so a thread that is later by half of it has probably lost its core. */
   private long patience(long workedNanos) {
-    return spins ? Math.min(Math.max(LEAST_SPIN_NANOS, workedNanos / 2), MOST_SPIN_NANOS) : 0;
+    return crew.spins()
+        ? Math.min(Math.max(LEAST_SPIN_NANOS, workedNanos / 2), MOST_SPIN_NANOS)
+        : 0;
   }
 
   void breakOpen() {
     broken = true;
-    wake();
+    wake(0, sleepers.length());
   }
 
   private boolean isWaiting(int current) {
@@ -74,31 +81,30 @@ public final class Barrier {
   }
 
   /** A step cannot be left half done, so an interrupt is kept for the caller. */
-  private void sleep(int current) {
+  private void sleep(int current, int arrival) {
     boolean interrupted = false;
-    sleepers.incrementAndGet();
+    sleepers.set(firstSlot(current) + arrival, Thread.currentThread());
     try {
-      synchronized (bed) {
-        while (isWaiting(current)) {
-          try {
-            bed.wait();
-          } catch (InterruptedException e) {
-            interrupted = true;
-          }
-        }
+      while (isWaiting(current)) {
+        LockSupport.park(this);
+        interrupted |= Thread.interrupted();
       }
     } finally {
-      sleepers.decrementAndGet();
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
     }
   }
 
-  private void wake() {
-    if (sleepers.get() > 0) {
-      synchronized (bed) {
-        bed.notifyAll();
+  /** Generations alternate between two halves, since one may fill while the last is being woken. */
+  private int firstSlot(int ofGeneration) {
+    return (ofGeneration & 1) * parties;
+  }
+
+  private void wake(int fromSlot, int slots) {
+    for (int slot = fromSlot; slot < fromSlot + slots; slot++) {
+      if (sleepers.get(slot) != null) {
+        LockSupport.unpark(sleepers.getAndSet(slot, null));
       }
     }
   }

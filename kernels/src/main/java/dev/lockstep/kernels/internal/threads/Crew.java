@@ -2,7 +2,10 @@ package dev.lockstep.kernels.internal.threads;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
@@ -11,24 +14,31 @@ import org.jspecify.annotations.Nullable;
 /**
  * Threads that all run the same job, each with its own index; the caller is number 0. The first
  * failure breaks every barrier, so that no thread waits for one that has died.
+ *
+ * <p>A job may set state of the system's thread, and put it back at its end. A virtual thread can
+ * change carriers in between, so a platform thread takes its place.
  */
 public final class Crew implements AutoCloseable {
   private final List<Barrier> barriers = new CopyOnWriteArrayList<>();
   private final List<Thread> threads = new ArrayList<>();
   private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
-  private final boolean spins;
+  private final boolean hasCoreEach;
   private final Barrier everyone;
+  private final Contention contention;
+  private final ExecutorService substitute;
+  private volatile int sharedCore = Affinity.ANY;
+  private volatile @Nullable Thread leader;
   private IntConsumer job = index -> {};
 
   public Crew(int size, IntFunction<String> names) {
-    // With more threads than cores, spinning only delays the thread that is waited for.
-    spins = size <= Runtime.getRuntime().availableProcessors();
+    hasCoreEach = size <= Runtime.getRuntime().availableProcessors();
+    contention = new Contention(size, Affinity::currentCore);
+    substitute = Executors.newSingleThreadExecutor(task -> daemon(task, names.apply(0)));
     everyone = barrier(size);
     try {
       for (int index = 1; index < size; index++) {
         int own = index;
-        Thread thread = new Thread(() -> serve(own), names.apply(index));
-        thread.setDaemon(true);
+        Thread thread = daemon(() -> serve(own), names.apply(index));
         thread.start();
         threads.add(thread);
       }
@@ -38,9 +48,15 @@ public final class Crew implements AutoCloseable {
     }
   }
 
+  private static Thread daemon(Runnable task, String name) {
+    Thread thread = new Thread(task, name);
+    thread.setDaemon(true);
+    return thread;
+  }
+
   /** A barrier for some of the crew. */
   public Barrier barrier(int parties) {
-    Barrier barrier = new Barrier(parties, spins);
+    Barrier barrier = new Barrier(parties, this);
     barriers.add(barrier);
     return barrier;
   }
@@ -49,7 +65,7 @@ public final class Crew implements AutoCloseable {
   public void run(IntConsumer work) {
     if (firstFailure.get() == null) {
       job = work;
-      if (!takePart(0)) {
+      if (!(isVirtual() ? CompletableFuture.supplyAsync(this::lead, substitute).join() : lead())) {
         close();
       }
     }
@@ -62,15 +78,45 @@ public final class Crew implements AutoCloseable {
     }
   }
 
+  /** On a shared core, spinning only delays the thread that is waited for. */
+  boolean spins() {
+    return hasCoreEach && sharedCore == Affinity.ANY;
+  }
+
+  void stalled(long nanos) {
+    if (Thread.currentThread().equals(leader)) {
+      contention.stalled(nanos);
+    }
+  }
+
+  /** Java 17 has no {@code Thread.isVirtual}. */
+  private static boolean isVirtual() {
+    return Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
+  }
+
+  private boolean lead() {
+    leader = Thread.currentThread();
+    sharedCore = contention.sharedCore();
+    long start = System.nanoTime();
+    boolean done = takePart(0, null);
+    contention.finished(System.nanoTime() - start);
+    return done;
+  }
+
   private void serve(int index) {
-    while (takePart(index)) {
+    Affinity affinity = new Affinity();
+    while (takePart(index, affinity)) {
       // Until the crew fails or closes.
     }
   }
 
-  private boolean takePart(int index) {
+  /** The leader has no {@code affinity}, since its thread is not ours to change. */
+  private boolean takePart(int index, @Nullable Affinity affinity) {
     try {
       everyone.await();
+      if (affinity != null) {
+        affinity.holdTo(sharedCore);
+      }
       job.accept(index);
       everyone.await();
       return true;
@@ -91,6 +137,7 @@ public final class Crew implements AutoCloseable {
   @Override
   public void close() {
     stop(new IllegalStateException("the replicas are closed"));
+    substitute.shutdown();
     boolean interrupted = false;
     for (Thread thread : threads) {
       while (thread.isAlive()) {
