@@ -67,7 +67,7 @@ public record CpuPlacement(World world, int local, int threads, List<String> not
               (double) installed / (1 << 30)));
     }
     if (plan.layout().bytes() >= LARGE_BYTES) {
-      Inlining.forbidInKernels();
+      Inlining.forbidInKernelsOf(plan.step().getClass());
     }
     return CpuReplicas.open(plan, world, local, threads, seed);
   }

@@ -162,16 +162,19 @@ final class CpuReplicas implements Replicas {
     crew.run(pass);
   }
 
-  /** The first thread is the caller's, whose arithmetic must be Java's again afterwards. */
+  /**
+   * The first thread is the caller's, whose arithmetic and OpenMP must be its own again afterwards.
+   */
   private IntConsumer pass(IntConsumer work) {
     return index -> {
-      Library.stayOnThisThread();
+      int openMpThreads = Library.stayOnThisThread();
       Subnormals subnormals = devices.get(index).worker().subnormals;
       subnormals.flush();
       try {
         work.accept(index);
       } finally {
         subnormals.restore();
+        Library.restoreThreads(openMpThreads);
       }
     };
   }

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
@@ -13,23 +15,22 @@ import javax.management.ObjectName;
  * training for seconds.
  */
 final class Inlining {
-  private static final String DIRECTIVE =
-      "[{match: \"*Replica$Kernels.*\", c2: {inline: \"-*.*\"}}]";
+  private static final String DIRECTIVE = "[{match: \"%s$Kernels.*\", c2: {inline: \"-*.*\"}}]";
 
-  private static boolean asked;
+  private static final Set<String> ASKED = new HashSet<>();
 
   private Inlining() {}
 
   /** Takes about a quarter of a second, the first time. */
-  static synchronized void forbidInKernels() {
-    if (asked) {
+  static synchronized void forbidInKernelsOf(Class<?> replica) {
+    String name = replica.getName().replace('.', '/');
+    if (!ASKED.add(name)) {
       return;
     }
-    asked = true;
     try {
       Path file = Files.createTempFile("lockstep-directive", ".json");
       try {
-        addDirectives(Files.writeString(file, DIRECTIVE));
+        addDirectives(Files.writeString(file, DIRECTIVE.formatted(name)));
       } finally {
         Files.delete(file);
       }

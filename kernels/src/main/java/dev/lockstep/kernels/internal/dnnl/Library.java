@@ -8,37 +8,51 @@ import com.sun.jna.Platform;
 import dev.lockstep.kernels.internal.failure.DeviceException;
 import org.bytedeco.dnnl.global.dnnl;
 import org.bytedeco.javacpp.Loader;
+import org.jspecify.annotations.Nullable;
 
 /** Loads oneDNN, and keeps it on the calling thread. */
 public final class Library {
   /** Enough for threads to share a model's kernels; the default keeps a whole sweep's. */
   private static final int CACHED_KERNELS = 128;
 
+  /** Kept, since a class that failed to load tells its cause only once. */
+  private static @Nullable LinkageError failure;
+
   private Library() {}
 
   /**
    * Loads the native code, once.
    *
-   * @throws DeviceException if this jar has none for the machine
+   * @throws DeviceException if it cannot be loaded on this machine
    */
   public static synchronized void load() {
-    try {
-      OpenMp.omp_set_num_threads(1);
-    } catch (LinkageError e) {
-      throw new DeviceException(
-          "cannot load oneDNN on %s: %s. A trainer jar holds the libraries of the platform that"
-                  .formatted(Loader.getPlatform(), e)
-              + " built it, and on Linux needs glibc 2.34 or newer; build it on this machine",
-          e);
+    if (failure == null) {
+      try {
+        OpenMp.omp_get_max_threads();
+      } catch (LinkageError e) {
+        failure = e;
+      }
+    }
+    if (failure != null) {
+      throw LoadFailure.explain(failure);
     }
   }
 
   /**
    * Makes oneDNN run on this thread alone. Lockstep splits the work itself, since an OpenMP team
    * beside its own threads would spin on the cores that they need.
+   *
+   * @return the count that this thread had, for {@link #restoreThreads}
    */
-  public static void stayOnThisThread() {
+  public static int stayOnThisThread() {
+    int usual = OpenMp.omp_get_max_threads();
     OpenMp.omp_set_num_threads(1);
+    return usual;
+  }
+
+  /** The count also governs any other library that this thread calls. */
+  public static void restoreThreads(int usual) {
+    OpenMp.omp_set_num_threads(usual);
   }
 
   /** How many floats oneDNN's kernels take at once. */
@@ -60,7 +74,7 @@ public final class Library {
     }
   }
 
-  /** The preset does not bind this call, whose setting belongs to the calling thread. */
+  /** The preset does not bind these calls, whose setting belongs to the calling thread. */
   private static final class OpenMp {
     static {
       String path = Loader.load(dnnl.class);
@@ -71,6 +85,8 @@ public final class Library {
     }
 
     private OpenMp() {}
+
+    static native int omp_get_max_threads();
 
     static native void omp_set_num_threads(int count);
   }
