@@ -15,7 +15,7 @@ import javax.lang.model.element.TypeElement;
  * name sorts after that one, which must run first.
  */
 @AutoService(Processor.class)
-@SupportedAnnotationTypes({"dev.lockstep.*", "javax.annotation.processing.Generated"})
+@SupportedAnnotationTypes("dev.lockstep.*")
 public final class SilentClaimer extends AbstractProcessor {
   /** Called by javac. */
   public SilentClaimer() {}

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.kernels.Step;
 import dev.lockstep.kernels.internal.failure.DeviceException;
+import dev.lockstep.kernels.internal.resources.ClassResources;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -50,7 +51,7 @@ public record Outline(List<Call> calls) {
   /** Reads what the processor wrote beside a replica's class. */
   public static Outline of(Step step) {
     String name = step.getClass().getSimpleName() + ".outline";
-    try (InputStream in = step.getClass().getResourceAsStream(name)) {
+    try (InputStream in = ClassResources.open(step.getClass(), name)) {
       if (in == null) {
         throw new DeviceException(name + " is not beside its class; package it into the jar");
       }

@@ -3,6 +3,7 @@ package dev.lockstep.kernels.internal.random;
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.kernels.Initializer;
 import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.internal.resources.ClassResources;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -30,7 +31,7 @@ public final class InitialWeights {
 
   private static float[] read(Buffer weight, Initializer.Stored stored) {
     float[] values = new float[Math.toIntExact(weight.elements())];
-    try (InputStream in = stored.beside().getResourceAsStream(stored.name())) {
+    try (InputStream in = ClassResources.open(stored.beside(), stored.name())) {
       for (int done = 0; done < values.length; done += CHUNK) {
         int count = Math.min(CHUNK, values.length - done);
         byte[] bytes = in == null ? new byte[0] : in.readNBytes(count * Float.BYTES);

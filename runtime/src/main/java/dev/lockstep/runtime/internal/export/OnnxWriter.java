@@ -1,5 +1,6 @@
 package dev.lockstep.runtime.internal.export;
 
+import dev.lockstep.kernels.internal.resources.ClassResources;
 import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.setup.UsageException;
@@ -68,7 +69,7 @@ public final class OnnxWriter {
   private Item template() throws IOException {
     Class<?> replica = setup.plan().step().getClass();
     String name = replica.getSimpleName() + ".graph.json";
-    try (InputStream stream = replica.getResourceAsStream(name)) {
+    try (InputStream stream = ClassResources.open(replica, name)) {
       if (stream == null) {
         throw new IOException("the jar lacks " + name + ", which belongs beside the classes");
       }
