@@ -20,6 +20,7 @@ Y = np.array([2, 0])
 
 def folder(name):
     path = OUT / name
+    shutil.rmtree(path, ignore_errors=True)
     path.mkdir(parents=True)
     return path
 
@@ -109,6 +110,5 @@ def record_images():
 
 
 if __name__ == "__main__":
-    shutil.rmtree(OUT, ignore_errors=True)
     record_arrays()
     record_images()

@@ -21,8 +21,6 @@ import java.util.Map;
 
 /** Tells a source's format from its content. */
 final class Formats {
-  private static final int MAGIC_BYTES = 16;
-
   /** What users bring that is none of ours, by its first bytes. */
   private static final Map<String, String> FOREIGN =
       Map.of(
@@ -48,7 +46,7 @@ final class Formats {
     }
     byte[] start;
     try (Content content = Content.open(path)) {
-      start = content.peek(MAGIC_BYTES);
+      start = content.peek(ImageFolder.MAGIC_BYTES);
     } catch (IOException e) {
       throw BadDataException.unreadable(path, e);
     }
@@ -62,7 +60,7 @@ final class Formats {
       return new NpzArchive(path, options);
     } else if (Idx.isIdx(start)) {
       return new Idx(path, options);
-    } else if (ImageFolder.isImage(start)) {
+    } else if (ImageFolder.isImage(path, start)) {
       return new ImageFolder(path, options);
     }
     FOREIGN.forEach(

@@ -1,7 +1,5 @@
 package dev.lockstep.runtime.internal.data.image;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.twelvemonkeys.imageio.plugins.jpeg.JPEGImageReaderSpi;
 import com.twelvemonkeys.imageio.plugins.tiff.BigTIFFImageReaderSpi;
 import com.twelvemonkeys.imageio.plugins.tiff.TIFFImageReaderSpi;
@@ -10,11 +8,8 @@ import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
 import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.Limits;
 import dev.lockstep.runtime.internal.data.Words;
-import dev.lockstep.runtime.internal.data.image.Picture.Colours;
-import java.awt.image.BufferedImage;
-import java.awt.image.ColorModel;
-import java.awt.image.IndexColorModel;
-import java.awt.image.Raster;
+import dev.lockstep.runtime.internal.data.store.Folder;
+import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,14 +19,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
 import javax.imageio.ImageIO;
-import javax.imageio.ImageReadParam;
 import javax.imageio.ImageReader;
 import javax.imageio.spi.IIORegistry;
 import javax.imageio.spi.ImageReaderSpi;
 import javax.imageio.stream.ImageInputStream;
+import javax.imageio.stream.MemoryCacheImageInputStream;
 
 /**
  * Turns image files into inputs, on any number of threads, as many at once as the heap can hold.
@@ -41,6 +37,10 @@ final class Decoder {
 
   /** Decoders only warn of these, and paint the rest of the image grey. */
   private static final Pattern SERIOUS = Pattern.compile("(?i)truncated|premature end|bad huffman");
+
+  private interface Pixels {
+    Picture read() throws IOException;
+  }
 
   private final Resize resize;
   private final ImageReaderSpi jpeg = new JPEGImageReaderSpi();
@@ -58,8 +58,7 @@ final class Decoder {
   void read(Path path, float[] into, int at) {
     try {
       byte[] file = readFile(path);
-      ImageKind kind = ImageKind.of(file).orElseThrow(() -> notAnImage(path, file));
-      decode(path, kind, file, into, at);
+      decode(path, kindOf(path, file), file, into, at);
     } catch (OutOfMemoryError e) {
       String limit = Words.grouped(Runtime.getRuntime().maxMemory() >> 20);
       throw BadDataException.fatal(
@@ -70,41 +69,93 @@ final class Decoder {
     }
   }
 
+  private static ImageKind kindOf(Path path, byte[] file) {
+    Optional<ImageKind> kind = ImageKind.of(file);
+    if (kind.isPresent() && !ForeignImage.RAW.extensions().contains(Folder.extensionOf(path))) {
+      return kind.get();
+    }
+    throw BadDataException.at(
+        path,
+        file.length == 0
+            ? "the file is empty"
+            : ForeignImage.find(file, Folder.extensionOf(path))
+                .map(format -> Unsupported.describe(format.what(), "convert it to PNG or TIFF"))
+                .orElse("not a JPEG, PNG, BMP, GIF, TIFF, WebP, PBM, PGM or PPM image"));
+  }
+
   private void decode(Path path, ImageKind kind, byte[] file, float[] into, int at) {
-    ImageReader reader = null;
-    int held = 0;
-    try (ImageInputStream in = new ByteArrayImageInputStream(file)) {
-      // The WebP decoder would make up what is missing.
-      if (kind == ImageKind.WEBP
-          && ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).getInt(4) > file.length - 8) {
-        throw new EOFException();
+    try {
+      if (kind == ImageKind.NETPBM) {
+        Netpbm image = new Netpbm(file);
+        convert(path, image.width, image.height, image::read, into, at);
+      } else {
+        decodeWithReader(path, kind, file, into, at);
       }
-      reader = newReader(kind, file);
-      List<String> warnings = new ArrayList<>();
-      reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));
-      reader.setInput(
-          in, /* seekForwardOnly= */ false, /* ignoreMetadata= */ kind != ImageKind.PNG);
-      held = reserve(path, reader.getWidth(0), reader.getHeight(0));
-      Picture picture =
-          kind == ImageKind.JPEG ? readJpeg(reader, file) : readImage(reader, kind, file);
-      for (String warning : warnings) {
-        if (SERIOUS.matcher(warning).find()) {
-          throw new IOException(warning);
-        }
-      }
-      resize.apply(picture, into, at);
     } catch (BadDataException e) {
       throw e;
+    } catch (Unsupported e) {
+      throw BadDataException.unreadable(path, e);
     } catch (IOException | RuntimeException e) {
       // The decoders meet damage with exceptions of every kind.
       String reason = e.getMessage() == null ? "" : " (" + Words.printable(e.getMessage()) + ")";
       throw new BadDataException(
           path + ": the " + kind + " image is damaged or cut short" + reason, e);
+    }
+  }
+
+  private void decodeWithReader(Path path, ImageKind kind, byte[] file, float[] into, int at)
+      throws IOException {
+    // The WebP decoder would make up what is missing.
+    if (kind == ImageKind.WEBP
+        && ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).getInt(4) > file.length - 8) {
+      throw new EOFException();
+    }
+    ImageReader reader = newReader(kind, file);
+    try (ImageInputStream in =
+        kind == ImageKind.TIFF || kind == ImageKind.WEBP
+            ? overstated(file)
+            : new ByteArrayImageInputStream(file)) {
+      List<String> warnings = new ArrayList<>();
+      reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));
+      reader.setInput(
+          in, /* seekForwardOnly= */ false, /* ignoreMetadata= */ kind != ImageKind.PNG);
+      Pixels pixels =
+          switch (kind) {
+            case JPEG -> new Jpeg(file, reader)::read;
+            case TIFF -> new Tiff(file, reader)::read;
+            default -> () -> Picture.of(reader.read(0), Tags.orientation(kind, file));
+          };
+      convert(path, reader.getWidth(0), reader.getHeight(0), pixels, into, at);
+      for (String warning : warnings) {
+        if (SERIOUS.matcher(warning).find()) {
+          throw new IOException(warning);
+        }
+      }
+    } finally {
+      reader.dispose();
+    }
+  }
+
+  /**
+   * Some readers refuse a file that is compressed very well, such as a blank mask, going by its
+   * length. Here the limit on pixels guards the heap.
+   */
+  private static ImageInputStream overstated(byte[] file) {
+    return new MemoryCacheImageInputStream(new ByteArrayInputStream(file)) {
+      @Override
+      public long length() {
+        return MAX_FILE_BYTES;
+      }
+    };
+  }
+
+  private void convert(Path path, int width, int height, Pixels pixels, float[] into, int at)
+      throws IOException {
+    int held = reserve(path, width, height);
+    try {
+      resize.apply(pixels.read(), into, at);
     } finally {
       mebibytes.release(held);
-      if (reader != null) {
-        reader.dispose();
-      }
     }
   }
 
@@ -135,7 +186,7 @@ final class Decoder {
       case TIFF ->
           (file[2] + file[3] == '+' ? new BigTIFFImageReaderSpi() : new TIFFImageReaderSpi())
               .createReaderInstance();
-      case PNG, GIF, BMP -> builtIn(kind);
+      default -> builtIn(kind);
     };
   }
 
@@ -148,37 +199,6 @@ final class Decoder {
     return reader;
   }
 
-  private static Picture readJpeg(ImageReader reader, byte[] file) throws IOException {
-    Raster raster = reader.readRaster(0, null);
-    int transform = Tags.adobeTransform(file);
-    Colours colours =
-        switch (raster.getNumBands()) {
-          case 3 -> transform == 0 ? Colours.RGB : Colours.YCC;
-          case 4 -> transform == 2 ? Colours.YCCK : Colours.INVERTED_CMYK;
-          default -> Colours.GREY;
-        };
-    return new Picture(raster, colours, null, Tags.orientation(ImageKind.JPEG, file));
-  }
-
-  private static Picture readImage(ImageReader reader, ImageKind kind, byte[] file)
-      throws IOException {
-    ImageReadParam raw = reader.getDefaultReadParam();
-    if (kind == ImageKind.TIFF) {
-      raw.setDestinationType(reader.getRawImageType(0));
-    }
-    BufferedImage image = reader.read(0, raw);
-    image.coerceData(/* isAlphaPremultiplied= */ false);
-    ColorModel model = image.getColorModel();
-    Colours colours =
-        switch (model instanceof IndexColorModel ? 0 : model.getNumColorComponents()) {
-          case 0 -> Colours.PALETTE;
-          case 3 -> Colours.RGB;
-          case 4 -> Colours.CMYK;
-          default -> Colours.GREY;
-        };
-    return new Picture(image.getRaster(), colours, model, Tags.orientation(kind, file));
-  }
-
   private static byte[] readFile(Path path) {
     try {
       if (Files.size(path) > MAX_FILE_BYTES) {
@@ -188,15 +208,5 @@ final class Decoder {
     } catch (IOException e) {
       throw BadDataException.unreadable(path, e);
     }
-  }
-
-  private static BadDataException notAnImage(Path path, byte[] file) {
-    boolean heif = file.length > 8 && new String(file, 4, 4, ISO_8859_1).equals("ftyp");
-    String remedy = heif ? "; convert HEIC and AVIF photos to JPEG" : "";
-    return BadDataException.at(
-        path,
-        file.length == 0
-            ? "the file is empty"
-            : "not a JPEG, PNG, BMP, GIF, TIFF or WebP image" + remedy);
   }
 }

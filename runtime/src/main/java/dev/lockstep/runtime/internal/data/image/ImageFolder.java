@@ -1,6 +1,8 @@
 package dev.lockstep.runtime.internal.data.image;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.Categories;
@@ -25,16 +27,23 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** A folder of class folders. To predict, any folder of images will do, or a single image. */
 public final class ImageFolder implements Format {
+  /** How much of a file {@link #isImage} needs. */
+  public static final int MAGIC_BYTES = ImageKind.MAGIC_BYTES;
+
   /** Such a file is meant as an image, so it is reported rather than passed over if it is none. */
   private static final Set<String> EXTENSIONS =
       Set.of(
-          "jpg", "jpeg", "jpe", "jfif", "png", "bmp", "gif", "tif", "tiff", "webp", "heic", "heif",
-          "avif");
+          "jpg", "jpeg", "jpe", "jfif", "png", "bmp", "gif", "tif", "tiff", "webp", "pbm", "pgm",
+          "ppm", "pnm");
+
+  private static final Set<String> TABLES = Set.of("csv", "tsv", "txt", "gz");
 
   private static final Pattern SPLIT =
       Pattern.compile("(?i)(train|test)(ing)?|val(id|idation)?|dev|eval");
@@ -71,9 +80,14 @@ public final class ImageFolder implements Format {
     }
   }
 
-  /** Whether a file that starts so is an image. */
-  public static boolean isImage(byte[] start) {
-    return ImageKind.of(start).isPresent();
+  /** Whether a file that starts so is an image, of a readable format or not. */
+  public static boolean isImage(Path file, byte[] start) {
+    String extension = Folder.extensionOf(file);
+    // A table whose only column is named P1 starts like a bitmap.
+    return ImageKind.of(start)
+            .filter(kind -> kind != ImageKind.NETPBM || !TABLES.contains(extension))
+            .isPresent()
+        || ForeignImage.find(start, extension).isPresent();
   }
 
   /** A folder's own files come before those of its folders. Links are followed, but only once. */
@@ -100,7 +114,7 @@ public final class ImageFolder implements Format {
       return false;
     }
     try (InputStream in = Files.newInputStream(file)) {
-      return isImage(in.readNBytes(ImageKind.MAGIC_BYTES));
+      return isImage(file, in.readNBytes(MAGIC_BYTES));
     } catch (IOException e) {
       return false;
     }
@@ -146,6 +160,15 @@ public final class ImageFolder implements Format {
     }
     Field label = request.labels().get(0);
     List<String> names = classFolders.stream().map(Folder::nameOf).toList();
+    if (names.stream().allMatch(SPLIT.asMatchPredicate())
+        && !request.known().classNames(label.name()).containsAll(names)) {
+      throw BadDataException.at(
+          path,
+          "its folders ("
+              + Words.list(names)
+              + ") are named like splits, not classes; give one to --data and another to"
+              + " --validation, or rename them");
+    }
     Schema schema = request.known().withLabel(new LabelSchema(label.name(), 1, names));
     Field stored = sizes.fit(label, List.of(), path);
     List<Field> fields =
@@ -156,22 +179,13 @@ public final class ImageFolder implements Format {
             fields.indexOf(input),
             starts[0],
             classes(names, schema.classNames(label.name())));
-    return new Reading(source, fields, sizes.addTo(schema), true, notes, warnings(names));
+    return new Reading(source, fields, sizes.addTo(schema), true, notes, warnings());
   }
 
-  private List<String> warnings(List<String> classes) {
-    List<String> warnings = new ArrayList<>();
-    if (starts[0] > 0) {
-      warnings.add(
-          "left out " + Words.count(starts[0], "image") + " in no class folder of " + path);
-    }
-    if (classes.stream().allMatch(SPLIT.asMatchPredicate())) {
-      warnings.add(
-          ("the folders of %s (%s) are taken for classes; if they are splits, give one to --data"
-                  + " and another to --validation")
-              .formatted(path, Words.list(classes)));
-    }
-    return warnings;
+  private List<String> warnings() {
+    return starts[0] == 0
+        ? List.of()
+        : List.of("left out " + Words.count(starts[0], "image") + " in no class folder of " + path);
   }
 
   private Resize resizeFor(Field input) {
@@ -189,13 +203,18 @@ public final class ImageFolder implements Format {
   /** Each folder's class: by name, or by number for a model that learned its classes as numbers. */
   private float[] classes(List<String> names, List<String> known) {
     Categories categories = new Categories(known);
+    int[] found = names.stream().mapToInt(categories::indexOf).toArray();
+    Map<Integer, Long> folders =
+        IntStream.of(found).boxed().collect(groupingBy(index -> index, counting()));
     float[] classes = new float[names.size()];
     for (int c = 0; c < classes.length; c++) {
       String name = names.get(c);
+      // Another spelling finds a class, but two folders never become one.
+      boolean alone = folders.getOrDefault(found[c], 0L) == 1;
       classes[c] =
           known.isEmpty() && name.matches("[0-9]{1,7}")
               ? Integer.parseInt(name)
-              : categories.indexOf(name);
+              : alone ? found[c] : known.indexOf(name);
       if (classes[c] < 0 && starts[c] < starts[c + 1]) {
         throw BadDataException.at(
             classFolders.get(c),

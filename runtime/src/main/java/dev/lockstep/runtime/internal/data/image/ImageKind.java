@@ -13,9 +13,11 @@ enum ImageKind {
   GIF("GIF8[79]a"),
   BMP("BM.{8}..\0\0"),
   TIFF("II[*+]\0|MM\0[*+]"),
-  WEBP("RIFF....WEBP");
+  WEBP("RIFF....WEBP"),
+  NETPBM("P[1-6]\\s+[#\\d]");
 
-  static final int MAGIC_BYTES = 16;
+  /** DICOM is known by the last four of these. */
+  static final int MAGIC_BYTES = 132;
 
   private final Pattern magic;
 
@@ -24,7 +26,12 @@ enum ImageKind {
   }
 
   static Optional<ImageKind> of(byte[] content) {
-    String start = new String(content, 0, Math.min(content.length, MAGIC_BYTES), ISO_8859_1);
+    String start = start(content);
     return Stream.of(values()).filter(kind -> kind.magic.matcher(start).lookingAt()).findFirst();
+  }
+
+  /** The bytes that tell a format, as text. */
+  static String start(byte[] content) {
+    return new String(content, 0, Math.min(content.length, MAGIC_BYTES), ISO_8859_1);
   }
 }

@@ -2,49 +2,99 @@ package dev.lockstep.runtime.internal.data.image;
 
 import static java.util.Objects.requireNonNull;
 
+import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
-import java.awt.image.DataBuffer;
+import java.awt.image.IndexColorModel;
 import java.awt.image.Raster;
+import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A decoded image, upright. Pixels become RGBA from 0 to 255 only as they are asked for, since a
- * resize looks at few of them. Colour profiles are ignored, as TensorFlow and Pillow ignore them.
+ * A decoded image, upright. Pixels become RGBA only as they are asked for, since a resize looks at
+ * few of them. Colour profiles are ignored, as TensorFlow and Pillow ignore them.
  */
 final class Picture {
-  /** What a raster's bands mean. */
+  /** What a raster's first bands mean. One more band is alpha. */
   enum Colours {
-    GREY,
-    PALETTE,
-    RGB,
-    YCC,
-    CMYK,
-    INVERTED_CMYK,
-    YCCK
+    GREY(1),
+    INVERTED_GREY(1),
+    PALETTE(1),
+    RGB(3),
+    YCC(3),
+    CMYK(4),
+    INVERTED_CMYK(4),
+    YCCK(4);
+
+    private final int bands;
+
+    Colours(int bands) {
+      this.bands = bands;
+    }
+  }
+
+  /** Turns what a raster gives for a band into its value. */
+  private interface Scale {
+    double apply(int band, double sample);
   }
 
   private final Raster raster;
   private final Colours colours;
-  private final @Nullable ColorModel model;
+  private final Scale scale;
   private final int orientation;
+  private final boolean levels;
+  private final @Nullable IndexColorModel palette;
+  private final double[] stored;
   private final float[] samples;
-  private final float[] maxima;
 
-  /** A JPEG's raster has no colour model, and 8 bits in each band. */
-  Picture(Raster raster, Colours colours, @Nullable ColorModel model, int orientation) {
+  /**
+   * @param levels whether the values run from 0 to 255, rather than being measurements
+   */
+  private Picture(
+      Raster raster,
+      Colours colours,
+      Scale scale,
+      boolean levels,
+      @Nullable IndexColorModel palette,
+      int orientation) {
     this.raster = raster;
     this.colours = colours;
-    this.model = model;
-    this.orientation = orientation;
-    this.samples = new float[raster.getNumBands()];
-    this.maxima = new float[samples.length];
-    int type = raster.getDataBuffer().getDataType();
-    for (int band = 0; band < samples.length; band++) {
-      int bits =
-          model == null || band >= model.getNumComponents() ? 8 : model.getComponentSize(band);
-      boolean fraction = type == DataBuffer.TYPE_FLOAT || type == DataBuffer.TYPE_DOUBLE;
-      maxima[band] = fraction ? 1 : (float) ((1L << bits) - 1);
+    this.scale = scale;
+    this.levels = levels;
+    this.palette = palette;
+    this.orientation = orientation >= 1 && orientation <= 8 ? orientation : 1;
+    this.stored = new double[raster.getNumBands()];
+    this.samples = new float[stored.length];
+  }
+
+  /** Samples from 0 to {@code maximum}, which become 0 to 255. */
+  static Picture of(Raster raster, Colours colours, int maximum, int orientation) {
+    return new Picture(
+        raster, colours, (band, sample) -> sample * 255 / maximum, true, null, orientation);
+  }
+
+  /** Samples that keep their values. */
+  static Picture measured(
+      Raster raster, Colours colours, DoubleUnaryOperator value, int orientation) {
+    return new Picture(
+        raster, colours, (band, sample) -> value.applyAsDouble(sample), false, null, orientation);
+  }
+
+  static Picture of(BufferedImage image, int orientation) {
+    image.coerceData(/* isAlphaPremultiplied= */ false);
+    ColorModel model = image.getColorModel();
+    if (model instanceof IndexColorModel palette) {
+      return new Picture(
+          image.getRaster(), Colours.PALETTE, (band, sample) -> sample, true, palette, orientation);
     }
+    Colours colours =
+        switch (model.getNumColorComponents()) {
+          case 3 -> Colours.RGB;
+          case 4 -> Colours.CMYK;
+          default -> Colours.GREY;
+        };
+    int[] bits = model.getComponentSize();
+    Scale scale = (band, sample) -> sample * 255 / ((1 << bits[band < bits.length ? band : 0]) - 1);
+    return new Picture(image.getRaster(), colours, scale, true, null, orientation);
   }
 
   int width() {
@@ -68,29 +118,31 @@ final class Picture {
     raster.getPixel(
         raster.getMinX() + (mirrored ? raster.getWidth() - 1 - column : column),
         raster.getMinY() + (flipped ? raster.getHeight() - 1 - row : row),
-        samples);
+        stored);
     toRgba(into);
     if (channels == 1 && (into[0] != into[1] || into[1] != into[2])) {
-      into[0] = (float) Math.floor((299.0 * into[0] + 587.0 * into[1] + 114.0 * into[2]) / 1000);
+      double grey = (299.0 * into[0] + 587.0 * into[1] + 114.0 * into[2]) / 1000;
+      into[0] = (float) (levels ? Math.floor(grey) : grey);
     }
   }
 
   private void toRgba(float[] rgba) {
-    rgba[3] = 255;
-    if (colours == Colours.PALETTE) {
-      int argb = requireNonNull(model).getRGB((int) samples[0]);
-      set(rgba, argb >> 16 & 0xFF, argb >> 8 & 0xFF, argb & 0xFF);
-      rgba[3] = samples.length > 1 ? samples[1] : argb >>> 24;
-      return;
-    }
     for (int band = 0; band < samples.length; band++) {
-      samples[band] = (float) (samples[band] * 255.0 / maxima[band]);
+      samples[band] = (float) scale.apply(band, stored[band]);
     }
-    if (model != null && model.hasAlpha()) {
-      rgba[3] = samples[model.getNumColorComponents()];
-    }
+    boolean alpha = samples.length > colours.bands;
+    rgba[3] = alpha ? samples[colours.bands] : 255;
     switch (colours) {
-      case GREY, PALETTE -> set(rgba, samples[0], samples[0], samples[0]);
+      case GREY -> set(rgba, samples[0], samples[0], samples[0]);
+      case INVERTED_GREY -> {
+        float grey = (float) (255 - scale.apply(0, stored[0]));
+        set(rgba, grey, grey, grey);
+      }
+      case PALETTE -> {
+        int argb = requireNonNull(palette).getRGB((int) samples[0]);
+        set(rgba, argb >> 16 & 0xFF, argb >> 8 & 0xFF, argb & 0xFF);
+        rgba[3] = alpha ? rgba[3] : argb >>> 24;
+      }
       case RGB -> set(rgba, samples[0], samples[1], samples[2]);
       case YCC -> fromYcc(rgba);
       case CMYK ->

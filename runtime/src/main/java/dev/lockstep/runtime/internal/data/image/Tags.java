@@ -13,7 +13,7 @@ final class Tags {
 
   private Tags() {}
 
-  /** The EXIF orientation, from 1 to 8. */
+  /** The orientation in an embedded EXIF block. */
   static int orientation(ImageKind kind, byte[] file) {
     try {
       int start =
@@ -21,19 +21,12 @@ final class Tags {
             case JPEG -> jpegSegment(file, 0xE1, "Exif");
             case PNG -> chunk(file, "eXIf", kind);
             case WEBP -> chunk(file, "EXIF", kind);
-            case TIFF -> 0;
-            case GIF, BMP -> -1;
+            case TIFF, GIF, BMP, NETPBM -> -1;
           };
       return start < 0 ? UPRIGHT : orientation(file, has(file, start, "Exif") ? start + 6 : start);
     } catch (IndexOutOfBoundsException e) {
       return UPRIGHT;
     }
-  }
-
-  /** How a JPEG's colours are transformed: 0 not at all, 1 to YCbCr, 2 to YCCK, or -1 if unsaid. */
-  static int adobeTransform(byte[] jpeg) {
-    int start = jpegSegment(jpeg, 0xEE, "Adobe");
-    return start < 0 || start + 11 >= jpeg.length ? -1 : jpeg[start + 11];
   }
 
   private static int orientation(byte[] file, int start) {
@@ -43,21 +36,26 @@ final class Tags {
     for (int entry = 0; entry < tiff.getChar(directory); entry++) {
       int at = directory + 2 + 12 * entry;
       if (tiff.getChar(at) == ORIENTATION_TAG) {
-        int value = tiff.getChar(at + 8);
-        return value >= 1 && value <= 8 ? value : UPRIGHT;
+        return tiff.getChar(at + 8);
       }
     }
     return UPRIGHT;
   }
 
   /** Where the content of a segment with this marker and signature starts, or -1. */
-  private static int jpegSegment(byte[] file, int marker, String signature) {
+  static int jpegSegment(byte[] file, int marker, String signature) {
     int at = 2;
-    while (at + 4 <= file.length && file[at] == -1 && (file[at + 1] & 0xFF) != START_OF_SCAN) {
-      if ((file[at + 1] & 0xFF) == marker && has(file, at + 4, signature)) {
+    while (at + 4 <= file.length) {
+      int found = file[at + 1] & 0xFF;
+      if (file[at] != -1 || found == 0xFF || found == 0) {
+        at++; // Decoders pass over stray bytes between segments.
+      } else if (found == START_OF_SCAN) {
+        break;
+      } else if (found == marker && has(file, at + 4, signature)) {
         return at + 4;
+      } else {
+        at += 2 + ByteBuffer.wrap(file).getChar(at + 2);
       }
-      at += file[at + 1] == -1 ? 1 : 2 + ByteBuffer.wrap(file).getChar(at + 2);
     }
     return -1;
   }

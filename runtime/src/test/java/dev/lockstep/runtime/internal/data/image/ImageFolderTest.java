@@ -62,12 +62,28 @@ class ImageFolderTest {
   }
 
   @Test
-  void splitsThatAreTakenForClassesGetAWarning() {
+  void splitsThatWouldBeTakenForClassesAreRefused() {
     grey("train/cat/a.png", 1);
     grey("train/dog/a.png", 2);
     grey("val/cat/a.png", 3);
-    assertThat(GREY.open(folder).warnings()).anyMatch(text -> text.contains("--validation"));
-    assertThat(GREY.open(folder.resolve("train")).warnings()).isEmpty();
+    assertThat(GREY.refusal(folder)).contains("(train, val)", "--validation");
+    assertThat(GREY.trainedOn(folder.resolve("train")).rows(folder.resolve("val")))
+        .containsExactly(row(3, 0));
+  }
+
+  @Test
+  void foldersThatDifferInSpellingAreNeverOneClass() {
+    List.of(
+            "both/open/1.png",
+            "both/Open/1.png",
+            "both/open./1.png",
+            "one/open/1.png",
+            "other/OPEN/1.png")
+        .forEach(name -> grey(name, 7));
+    assertThat(GREY.rows(folder.resolve("both"))).containsExactly(row(7, 0), row(7, 1), row(7, 2));
+    Data later = GREY.trainedOn(folder.resolve("one"));
+    assertThat(later.rows(folder.resolve("other"))).containsExactly(row(7, 0));
+    assertThat(later.refusal(folder.resolve("both"))).contains("no class \"Open\"");
   }
 
   @Test
