@@ -21,4 +21,17 @@ public @interface Pretrained {
    * By default the whole network is kept.
    */
   String until() default "";
+
+  /** Where the file's input has its channels. The field's own input always has them last. */
+  Channels channels() default Channels.DETECT;
+
+  /** The place of the channels among the axes of a file's input. */
+  enum Channels {
+    /** Told from the file's operators and lengths; a compile error where they leave it open. */
+    DETECT,
+    /** Right after the batch, as in PyTorch. */
+    FIRST,
+    /** At the end, or nowhere: the input goes in as it is. */
+    LAST
+  }
 }

@@ -45,6 +45,15 @@ final class Network {
     return name;
   }
 
+  /** The two halves of an axis. */
+  List<String> split(String x, int axis) {
+    List<String> parts = List.of("part_" + count++, "part_" + count++);
+    Proto node = Onnx.node("Split", List.of(x), parts.get(0)).text(2, parts.get(1));
+    node.message(Onnx.NODE_ATTRIBUTE, attribute("axis", axis));
+    graph.message(Onnx.GRAPH_NODE, node.message(Onnx.NODE_ATTRIBUTE, attribute("num_outputs", 2)));
+    return parts;
+  }
+
   /** A node as PyTorch's newer exporter writes it, which has its modules in its metadata. */
   String scoped(String operator, String scopes, String... inputs) {
     String name = "node_" + count++;

@@ -8,6 +8,7 @@ import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
+import ai.onnxruntime.OrtSession.SessionOptions.OptLevel;
 import ai.onnxruntime.TensorInfo;
 import dev.lockstep.runtime.Trainer;
 import dev.lockstep.tests.harness.Floats;
@@ -81,9 +82,14 @@ public final class OnnxRuntime {
   }
 
   static Call run(Path file, Inputs inputs) {
+    return run(file, OptLevel.ALL_OPT, inputs);
+  }
+
+  static Call run(Path file, OptLevel level, Inputs inputs) {
     Map<String, OnnxTensor> tensors = new LinkedHashMap<>();
     try (var options = new OrtSession.SessionOptions()) {
       options.setIntraOpNumThreads(1);
+      options.setOptimizationLevel(level);
       try (OrtSession session = ENVIRONMENT.createSession(file.toString(), options)) {
         Map<String, Floats> given = new LinkedHashMap<>();
         for (NodeInfo port : session.getInputInfo().values()) {

@@ -6,6 +6,7 @@ import static dev.lockstep.tests.onnx.Network.INPUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.lockstep.Pretrained.Channels;
 import dev.lockstep.processor.internal.diagnostics.Mistake;
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Quantity;
@@ -85,7 +86,12 @@ class PretrainedMistakesTest {
     Parts parts = new Parts(name -> bytes);
     Node x = parts.graph.input("x", List.of(Size.of(12), Size.of(10), Size.of(3)));
     try {
-      Importer.lower("f", "", Signal.of(x, "x"), new Lowering(parts, "y", "y", Quantity.TRUE));
+      Importer.lower(
+          "f",
+          "",
+          Channels.DETECT,
+          Signal.of(x, "x"),
+          new Lowering(parts, "y", "y", Quantity.TRUE));
       return false;
     } catch (Mistake expected) {
       return true;
@@ -104,6 +110,22 @@ class PretrainedMistakesTest {
     Path outside = of(n -> n.add("Conv", INPUT, n.external("../other", 1, 3, 1, 1)));
     Path window = of(n -> n.add("MaxPool", Map.of("kernel_shape", List.of(11, 11)), INPUT));
     Path batch = of(n -> n.add("Softmax", Map.of("axis", 0), INPUT));
+    Path divided = of(n -> n.add("Div", INPUT, n.add("Cast", Map.of("to", 1), rows(n))));
+    Path doubled = of(n -> reshape(n, n.add("Mul", rows(n), n.integers(2))));
+    Path merged = of(n -> reshape(n, n.integers(1)));
+    Path spanning =
+        of(n -> n.add("Gemm", n.add("Flatten", INPUT), n.weight(360, 3), n.weight(3, 1)));
+    Path reversed =
+        of(
+            n ->
+                n.add(
+                    "Slice", INPUT, n.integers(-1), n.integers(0), n.integers(2), n.integers(-1)));
+    Path upward = of(n -> n.add("Conv", INPUT, n.external("sub/../../other", 1, 3, 1, 1)));
+    Path absolute = of(n -> n.add("Conv", INPUT, n.external(page.toString(), 1, 3, 1, 1)));
+    Network open = new Network(3, 5, 3);
+    Path unclear = open.write(open.add("Flatten", INPUT));
+    Network pool = new Network(12, 10, 3);
+    Path ordered = pool.write(pool.add("GlobalMaxPool", INPUT));
     Network table = new Network(360);
     Path flat = table.write(table.linear(INPUT, 360, 2));
     return List.of(
@@ -115,6 +137,15 @@ class PretrainedMistakesTest {
         new Case("NotFinite", nan, "", "bad-value", "holds a number that is not finite"),
         new Case("Alone", alone, "", "bad-value", "gone.data\" cannot be read"),
         new Case("Outside", outside, "", "bad-value", "which is no file beside it"),
+        new Case("Upward", upward, "", "bad-value", "which is no file beside it"),
+        new Case("Absolute", absolute, "", "bad-value", "which is no file beside it"),
+        new Case("Divided", divided, "", "unsupported", "depends on the batch size"),
+        new Case("Doubled", doubled, "", "unsupported", "does not start with the batch"),
+        new Case("Merged", merged, "", "unsupported", "does not start with the batch"),
+        new Case("Spanning", spanning, "", "unsupported", "a constant that spans the batch"),
+        new Case("Reversed", reversed, "", "unsupported", "has a negative step"),
+        new Case("Unclear", unclear, "", "shape", "channels = Pretrained.Channels.FIRST"),
+        new Case("Ordered", ordered, "", "shape", "shape (10, 3, 12), channels last, but gets"),
         new Case("Unknown", unknown(), "", "unsupported", "lacks: LRN, Mish; cut it"),
         new Case("Batch", batch, "", "unsupported", "has the batch as its axis"),
         new Case("Typo", resNet, "avgpol", "unknown-name", "did you mean \"avgpool\"?"),
@@ -122,6 +153,14 @@ class PretrainedMistakesTest {
         new Case("Grey", grey, "", "shape", "needs 1 channels, but gets 3"),
         new Case("Window", window, "", "shape", "needs 11 or more cells on an axis, but gets 10"),
         new Case("Rank", flat, "", "shape", "but gets x (12, 10, 3)"));
+  }
+
+  private static String rows(Network n) {
+    return n.add("Gather", n.add("Shape", INPUT), n.integers(0));
+  }
+
+  private static String reshape(Network n, String rows) {
+    return n.add("Reshape", INPUT, n.add("Concat", Map.of("axis", 0), rows, n.integers(-1)));
   }
 
   private static Path unknown() {

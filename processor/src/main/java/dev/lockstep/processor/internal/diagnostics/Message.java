@@ -109,6 +109,9 @@ public enum Message {
   ONNX_SIZE(
       SHAPE,
       "the node \"%s\" of %s needs %s %s, but gets %s; give the network the shape that it was made for, channels last, or cut it earlier with until"),
+  ONNX_LAYOUT(
+      SHAPE,
+      "%s gets %s, and nothing in %s says whether its input %s has the channels first or last; write channels = Pretrained.Channels.FIRST to have the last axis moved to the front, or LAST to pass the input as it is"),
   NOT_INDICES(
       SHAPE,
       "%s needs token ids, but gets the computed values of %s; put it right after an @Input"),

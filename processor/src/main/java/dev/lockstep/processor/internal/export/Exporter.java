@@ -110,6 +110,10 @@ public final class Exporter {
       return template.add("Range", functions.number(0), end, functions.number(1));
     } else if (op instanceof Op.Reshape) {
       return tensors.reshape(inputs[0], shape);
+    } else if (op instanceof Op.Slice slice) {
+      String start = template.integers(List.of(slice.from()));
+      String end = template.integers(List.of(slice.from().plus(shape.channels())));
+      return template.add("Slice", inputs[0], start, end, template.integers(List.of(-1)));
     } else if (op instanceof Op.Product) {
       return template.add("MatMul", inputs);
     } else if (op instanceof Op.Gather) {

@@ -13,6 +13,7 @@ import dev.lockstep.processor.internal.graph.Size;
 import dev.lockstep.processor.internal.graph.Span;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The derivative of each primitive: from the gradient {@code g} of {@code y} to its inputs'. */
 record Rules(Graph graph, Node y, Node g) {
@@ -71,8 +72,18 @@ record Rules(Graph graph, Node y, Node g) {
               .map(part -> part.shape().channels())
               .reduce(Size.of(0), Size::plus);
       return like(x, new Op.Slice(from), g);
+    } else if (op instanceof Op.Slice slice) {
+      Size after = x.shape().channels().minus(slice.from()).minus(y.shape().channels());
+      return graph.concat(
+          Stream.of(zeros(slice.from()), g, zeros(after))
+              .filter(part -> !part.shape().channels().equals(Size.of(0)))
+              .toList());
     }
     throw new IllegalArgumentException("no gradient for " + y);
+  }
+
+  private Node zeros(Size channels) {
+    return graph.broadcast(number(0), y.shape().withChannels(channels));
   }
 
   private Node elementwise(Elementwise function, int input) {

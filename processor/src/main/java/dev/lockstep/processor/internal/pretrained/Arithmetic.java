@@ -30,7 +30,9 @@ record Arithmetic(Scope scope, Operation operation, Graph graph) {
       return left.combined(right, folding);
     }
     Flow lead = scope.flow(operation, longAxes(a) >= longAxes(b) ? 0 : 1);
-    return lead.with(graph.apply(function, operand(0, lead), operand(1, lead)));
+    Flow result = lead.with(graph.apply(function, operand(0, lead), operand(1, lead)));
+    return result.withChannels(
+        lead.channels() != Flow.NONE ? lead.channels() : Math.max(channels(a), channels(b)));
   }
 
   /** Integers, which only compute shapes, round toward zero. */
@@ -44,8 +46,8 @@ record Arithmetic(Scope scope, Operation operation, Graph graph) {
     return x.with(
         clip(
             x.node(),
-            bound(1, "min", Double.NEGATIVE_INFINITY),
-            bound(2, "max", Double.POSITIVE_INFINITY)));
+            scope.real(operation, 1, "min", Double.NEGATIVE_INFINITY),
+            scope.real(operation, 2, "max", Double.POSITIVE_INFINITY)));
   }
 
   Value hardSigmoid() {
@@ -78,7 +80,7 @@ record Arithmetic(Scope scope, Operation operation, Graph graph) {
   Value normalize() {
     Flaw.requireSupported(operation.integer("training_mode", 0) == 0, "training_mode");
     Flow given = scope.flow(operation, 0);
-    Flow x = given.endingIn(graph, given.axis(1));
+    Flow x = given.withChannels(1).endingIn(graph, given.axis(1));
     Size channels = x.node().shape().channels();
     Node gamma = scope.perChannel(operation, 1, channels, true);
     Node beta = scope.perChannel(operation, 2, channels, true);
@@ -102,10 +104,17 @@ record Arithmetic(Scope scope, Operation operation, Graph graph) {
         operation, Size.of(matrix.shape().get(0)), input.shape().channels(), "features");
     Node sum = scaled(graph.product(input, scope.weight(operation, 1, matrix, true)), "alpha");
     if (operation.hasInput(2)) {
-      Node bias = scope.perChannel(operation, 2, sum.shape().channels(), true);
-      sum = graph.add(sum, scaled(bias, "beta"));
+      sum = graph.add(sum, scaled(bias(sum.shape().channels()), "beta"));
     }
-    return Flow.plain(sum);
+    return Flow.plain(sum, x.channels());
+  }
+
+  /** One number for each unit, or one for all. */
+  private Node bias(Size units) {
+    Array stored = scope.array(operation, 2);
+    Flaw.requireSupported(
+        stored.rank() < 2 || stored.shape().get(0) == 1, "a constant that spans the batch");
+    return scope.perChannel(operation, 2, stored.count() == 1 ? Size.ONE : units, true);
   }
 
   private Node scaled(Node x, String attribute) {
@@ -116,6 +125,10 @@ record Arithmetic(Scope scope, Operation operation, Graph graph) {
   /** The larger operand decides the order, so that the other is the one to be rearranged. */
   private static long longAxes(Value value) {
     return value instanceof Flow flow ? flow.shape().stream().filter(n -> !n.isOne()).count() : -1;
+  }
+
+  private static int channels(Value value) {
+    return value instanceof Flow flow ? flow.channels() : Flow.NONE;
   }
 
   private Node operand(int input, Flow lead) {
@@ -165,12 +178,6 @@ record Arithmetic(Scope scope, Operation operation, Graph graph) {
             .filter(each -> Set.of("Conv", "MatMul", "Gemm").contains(each.type()))
             .filter(each -> !each.hasInput(2))
             .isPresent();
-  }
-
-  private double bound(int input, String attribute, double absent) {
-    return operation.hasInput(input)
-        ? scope.array(operation, input).only()
-        : operation.real(attribute, absent);
   }
 
   private Node ramp(Node x, double slope, double offset) {

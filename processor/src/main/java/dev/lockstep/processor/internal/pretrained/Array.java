@@ -1,5 +1,6 @@
 package dev.lockstep.processor.internal.pretrained;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntPredicate;
@@ -12,6 +13,14 @@ import java.util.stream.IntStream;
  * @param whole whether its type is an integer's
  */
 record Array(List<Integer> shape, boolean whole, IntToDoubleFunction element) implements Value {
+  /**
+   * Stand for the batch's length, and for whatever is computed from it. No file can hold either.
+   * They may be moved, and the first may start a reshape's target, but they cannot be read.
+   */
+  static final double BATCH = Double.MAX_VALUE;
+
+  private static final double FROM_BATCH = -BATCH;
+
   static Array scalar(double value) {
     return new Array(List.of(), false, index -> value);
   }
@@ -38,7 +47,24 @@ record Array(List<Integer> shape, boolean whole, IntToDoubleFunction element) im
   }
 
   double get(int index) {
+    double value = raw(index);
+    Flaw.requireSupported(!needsBatch(value), "a number that depends on the batch size");
+    return value;
+  }
+
+  /** An element that is only to be moved. */
+  double raw(int index) {
     return element.applyAsDouble(index);
+  }
+
+  private static boolean needsBatch(double value) {
+    return Math.abs(value) == BATCH;
+  }
+
+  /** The axis that the file names by a number, which may count from the end. */
+  int axis(int number) {
+    Flaw.requireSound(-rank() <= number && number < rank(), "there is no axis " + number);
+    return Math.floorMod(number, rank());
   }
 
   double only() {
@@ -85,7 +111,22 @@ record Array(List<Integer> shape, boolean whole, IntToDoubleFunction element) im
             offset += rest % lengths[axis] * strides[axis];
             rest /= lengths[axis];
           }
-          return get(offset);
+          return raw(offset);
+        });
+  }
+
+  /** {@code count} cells of an axis, {@code step} apart. */
+  Array sliced(int axis, int start, int step, int count) {
+    int length = shape.get(axis);
+    int inner = count(shape.subList(axis + 1, rank()));
+    List<Integer> shorter = new ArrayList<>(shape);
+    shorter.set(axis, count);
+    return new Array(
+        shorter,
+        whole,
+        index -> {
+          int cell = index / inner;
+          return raw((cell / count * length + start + cell % count * step) * inner + index % inner);
         });
   }
 
@@ -96,9 +137,11 @@ record Array(List<Integer> shape, boolean whole, IntToDoubleFunction element) im
     int own = count();
     int others = other.count();
     Array larger = own == 1 && (others != 1 || other.rank() > rank()) ? other : this;
+    DoubleBinaryOperator guarded =
+        (a, b) -> needsBatch(a) || needsBatch(b) ? FROM_BATCH : operator.applyAsDouble(a, b);
     double[] values =
         IntStream.range(0, larger.count())
-            .mapToDouble(i -> operator.applyAsDouble(get(i % own), other.get(i % others)))
+            .mapToDouble(i -> guarded.applyAsDouble(raw(i % own), other.raw(i % others)))
             .toArray();
     return new Array(larger.shape, whole, index -> values[index]);
   }

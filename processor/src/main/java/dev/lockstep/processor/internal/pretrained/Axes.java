@@ -6,11 +6,17 @@ import dev.lockstep.processor.internal.graph.Op;
 import dev.lockstep.processor.internal.graph.Size;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Lowers the operators that reduce, join or rearrange axes. */
 record Axes(Scope scope, Operation operation, Graph graph) {
+  private static final Pattern ANY_RANK =
+      Pattern.compile("MatMul|Add|Sub|Mul|Div|.*Relu|.*Sigmoid|Tanh|Clip|Identity|Dropout");
+
   Value globalPool(Op.Reduction reduction) {
     Flow x = scope.flow(operation, 0);
     List<Integer> positions = IntStream.rangeClosed(2, x.rank()).boxed().toList();
@@ -30,19 +36,21 @@ record Axes(Scope scope, Operation operation, Graph graph) {
       return new Constants(scope, operation).concat();
     }
     Flow first = scope.flow(operation, 0);
-    Flow lead = first.endingIn(graph, first.axis(operation.integer("axis", 1)));
+    int joined = first.order().indexOf(first.axis(operation.integer("axis", 1)));
     List<Node> parts = new ArrayList<>();
     for (int input = 0; input < operation.inputs().size(); input++) {
       Flow part = scope.flow(operation, input);
-      Flaw.requireSound(part.rank() == lead.rank(), "its inputs differ in rank");
-      Node node = part.arranged(graph, lead.order());
-      for (int axis = 0; axis < lead.rank() - 1; axis++) {
-        Size needed = lead.node().shape().axes().get(axis);
-        scope.requireEqual(operation, needed, node.shape().axes().get(axis), "cells on an axis");
+      Flaw.requireSound(part.rank() == first.rank(), "its inputs differ in rank");
+      Node node = part.arranged(graph, first.order());
+      for (int axis = 0; axis < first.rank(); axis++) {
+        if (axis != joined) {
+          Size needed = first.node().shape().axes().get(axis);
+          scope.requireEqual(operation, needed, node.shape().axes().get(axis), "cells on an axis");
+        }
       }
       parts.add(node);
     }
-    return lead.with(parts.size() == 1 ? parts.get(0) : graph.concat(parts)).heldLike(graph, first);
+    return first.with(Moves.join(graph, parts, joined));
   }
 
   Value transpose() {
@@ -53,7 +61,10 @@ record Axes(Scope scope, Operation operation, Graph graph) {
     Flaw.requireSound(order.size() == rank && order.containsAll(reversed), "its perm is " + order);
     if (value instanceof Flow flow) {
       Flaw.requireSupported(order.get(0) == 0, "the batch among its axes");
-      return new Flow(flow.node(), flow.order().stream().map(order::indexOf).toList());
+      return new Flow(
+          flow.node(),
+          flow.order().stream().map(order::indexOf).toList(),
+          order.indexOf(flow.channels()));
     }
     return ((Array) value).transposed(order);
   }
@@ -66,16 +77,18 @@ record Axes(Scope scope, Operation operation, Graph graph) {
 
   /** The first length is the batch's, whatever batch the file was exported with. */
   Value reshape() {
-    List<Integer> target = scope.array(operation, 1).integers();
+    Array target = scope.array(operation, 1);
     if (scope.value(operation, 0) instanceof Array constant) {
-      List<Size> lengths = resolve(target, Scope.sizes(constant.shape()));
+      List<Size> lengths = resolve(target.integers(), Scope.sizes(constant.shape()));
       return constant.reshaped(lengths.stream().map(Constants::known).toList());
     }
     Flow x = scope.flow(operation, 0);
     Flaw.requireSupported(
-        !target.isEmpty() && List.of(-1, 0, scope.file.batch()).contains(target.get(0)),
+        target.rank() == 1
+            && target.count() > 0
+            && List.of(-1.0, 0.0, Array.BATCH, (double) scope.file.batch()).contains(target.raw(0)),
         "a shape that does not start with the batch");
-    return reshaped(x, resolve(target.subList(1, target.size()), x.shape()));
+    return reshaped(x, resolve(target.sliced(0, 1, 1, target.count() - 1).integers(), x.shape()));
   }
 
   Value squeeze() {
@@ -84,11 +97,30 @@ record Axes(Scope scope, Operation operation, Graph graph) {
     }
     Flow x = scope.flow(operation, 0);
     List<Integer> axes = scope.axes(operation).stream().map(x::axis).toList();
-    Flaw.requireSupported(!axes.isEmpty(), "the batch among its axes");
+    if (axes.isEmpty()) {
+      Flaw.requireSupported(
+          scope.file.batch() != 1 || isReadFromTheEnd(), "no axes, and so drops the batch of 1");
+      return without(
+          x, x.order().stream().filter(axis -> Constants.known(x.length(axis)) == 1).toList());
+    }
     axes.forEach(
-        axis ->
-            scope.requireEqual(operation, Size.ONE, x.shape().get(axis - 1), "cell on an axis"));
+        axis -> scope.requireEqual(operation, Size.ONE, x.length(axis), "cell on an axis"));
     return without(x, axes);
+  }
+
+  /** Whether all that follows gives the same numbers with a batch axis in front as without. */
+  private boolean isReadFromTheEnd() {
+    Set<String> reached = new HashSet<>(operation.outputs());
+    for (Operation later : scope.operations) {
+      if (later.inputs().stream().anyMatch(reached::contains)) {
+        boolean last = later.type().equals("Softmax") && later.integer("axis", -1) < 0;
+        if (!last && !ANY_RANK.matcher(later.type()).matches()) {
+          return false;
+        }
+        reached.addAll(later.outputs());
+      }
+    }
+    return true;
   }
 
   Value unsqueeze() {
@@ -134,12 +166,41 @@ record Axes(Scope scope, Operation operation, Graph graph) {
   }
 
   private Flow reshaped(Flow x, List<Size> shape) {
-    return Flow.plain(graph.reshape(x.inFileOrder(graph), shape));
+    return Flow.plain(graph.reshape(x.inFileOrder(graph), shape), channelsIn(shape, x));
+  }
+
+  /** Where the channels of {@code x} are once it has this shape. */
+  private int channelsIn(List<Size> shape, Flow x) {
+    int rank = shape.size();
+    boolean several = x.channels() != Flow.NONE && !x.length(x.channels()).isOne();
+    for (int axis = 1; several && axis <= rank; axis++) {
+      if (shape.get(axis - 1).equals(x.length(x.channels()))
+          && Size.product(shape.subList(0, axis))
+              .equals(Size.product(x.shape().subList(0, x.channels())))) {
+        return axis;
+      }
+    }
+    // They are split, merged or single, and stay at their end; else at that of the file's input.
+    boolean first = x.rank() > 1 && x.channels() == 1;
+    boolean last = x.rank() > 1 && x.channels() == x.rank();
+    if (rank == 0 || !(first || last || scope.isChannelsFirst())) {
+      return Flow.NONE;
+    } else if (!several && withoutOnes(shape).equals(withoutOnes(x.shape()))) {
+      // Only axes of one cell come or go, as when an exporter spells a transpose as a reshape.
+      boolean leading = shape.get(0).isOne();
+      boolean trailing = shape.get(rank - 1).isOne();
+      return trailing && (last || !leading) ? rank : leading ? 1 : Flow.NONE;
+    }
+    return last ? rank : 1;
+  }
+
+  private static List<Size> withoutOnes(List<Size> shape) {
+    return shape.stream().filter(length -> !length.isOne()).toList();
   }
 
   private Flow reduce(Flow x, List<Integer> axes, Op.Reduction reduction, boolean average) {
     Node total = graph.reduce(reduction, x.node(), axes.stream().map(x.order()::indexOf).toList());
-    Size count = Size.product(axes.stream().map(axis -> x.shape().get(axis - 1)).toList());
+    Size count = Size.product(axes.stream().map(x::length).toList());
     return x.with(average && !count.isOne() ? graph.divide(total, graph.constant(count)) : total);
   }
 
@@ -148,7 +209,8 @@ record Axes(Scope scope, Operation operation, Graph graph) {
     List<Integer> kept = x.order().stream().filter(axis -> !dropped.contains(axis)).toList();
     List<Integer> sorted = kept.stream().sorted().toList();
     return new Flow(
-        graph.reshape(x.node(), kept.stream().map(axis -> x.shape().get(axis - 1)).toList()),
-        kept.stream().map(axis -> sorted.indexOf(axis) + 1).toList());
+        graph.reshape(x.node(), kept.stream().map(x::length).toList()),
+        kept.stream().map(axis -> sorted.indexOf(axis) + 1).toList(),
+        sorted.indexOf(x.channels()) + 1);
   }
 }

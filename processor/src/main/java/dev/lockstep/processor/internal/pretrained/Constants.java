@@ -7,6 +7,11 @@ import java.util.stream.IntStream;
 
 /** Folds the operators with which exporters spell constants and compute the shapes of reshapes. */
 record Constants(Scope scope, Operation operation) {
+  private static final Size BATCH = Size.of(Size.ROWS);
+
+  /** Exporters fill only short lists, such as a padding's, and a few constants. */
+  private static final int MOST_FILLED = 1 << 24;
+
   static int known(Size length) {
     return Operation.narrow(
         length.constant().orElseThrow(() -> Flaw.unsupported("a size that only a run knows")));
@@ -29,7 +34,7 @@ record Constants(Scope scope, Operation operation) {
   Value shape() {
     List<Size> lengths = new ArrayList<>();
     if (scope.value(operation, 0) instanceof Flow flow) {
-      lengths.add(Size.of(scope.file.batch()));
+      lengths.add(BATCH);
       lengths.addAll(flow.shape());
     } else {
       lengths.addAll(Scope.sizes(scope.array(operation, 0).shape()));
@@ -39,7 +44,22 @@ record Constants(Scope scope, Operation operation) {
     List<Size> part =
         lengths.subList(start, Math.max(start, clamp(operation.integer("end", rank), rank)));
     // A length that only a run knows is an error only if something reads it.
-    return new Array(List.of(part.size()), true, index -> known(part.get(index)));
+    return new Array(
+        List.of(part.size()),
+        true,
+        index -> part.get(index).equals(BATCH) ? Array.BATCH : known(part.get(index)));
+  }
+
+  Value filled() {
+    List<Integer> shape = scope.array(operation, 0).integers();
+    Flaw.requireSupported(Array.count(shape) <= MOST_FILLED, "the shape " + shape);
+    Array value =
+        operation
+            .find("value")
+            .map(given -> scope.arrays.decode(given.message(Operation.ATTRIBUTE_TENSOR)))
+            .orElse(Array.scalar(0));
+    double only = value.only();
+    return new Array(shape, value.whole(), index -> only);
   }
 
   Value gather() {
@@ -49,7 +69,7 @@ record Constants(Scope scope, Operation operation) {
     List<Double> picked = new ArrayList<>();
     for (int index : indices.integers()) {
       Flaw.requireSound(-from.count() <= index && index < from.count(), "it reads past the end");
-      picked.add(from.get(Math.floorMod(index, from.count())));
+      picked.add(from.raw(Math.floorMod(index, from.count())));
     }
     return Array.of(picked).typed(from.whole()).reshaped(indices.shape());
   }
@@ -59,7 +79,7 @@ record Constants(Scope scope, Operation operation) {
     for (int input = 0; input < operation.inputs().size(); input++) {
       Array part = scope.array(operation, input);
       Flaw.requireSupported(part.rank() == 1, "constants of several axes");
-      IntStream.range(0, part.count()).mapToDouble(part::get).forEach(joined::add);
+      IntStream.range(0, part.count()).mapToDouble(part::raw).forEach(joined::add);
     }
     return Array.of(joined).typed(scope.array(operation, 0).whole());
   }
@@ -67,8 +87,11 @@ record Constants(Scope scope, Operation operation) {
   /** Truth values are floats here already. */
   Value cast() {
     int type = operation.integer("to", 0);
-    if (type == StoredArrays.INT64 && scope.value(operation, 0) instanceof Array constant) {
-      return Array.of(constant.integers()).typed(true).reshaped(constant.shape());
+    boolean whole = type == StoredArrays.INT64 || type == StoredArrays.INT32;
+    if (whole && scope.value(operation, 0) instanceof Array constant) {
+      return constant.whole()
+          ? constant
+          : constant.combined(constant, (x, same) -> (long) x).typed(true);
     }
     Flaw.requireSupported(type == StoredArrays.FLOAT, "numbers that are not float32");
     Value value = scope.value(operation, 0);

@@ -1,10 +1,8 @@
 package dev.lockstep.processor.internal.pretrained;
 
-import dev.lockstep.processor.internal.graph.Elementwise;
 import dev.lockstep.processor.internal.graph.Graph;
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Size;
-import dev.lockstep.processor.internal.graph.Window;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -15,17 +13,21 @@ import java.util.stream.IntStream;
  * channels-first network runs channels-last with nothing moved.
  *
  * @param order the file's number for each of the node's axes; the batch, 0, is not among them
+ * @param channels the file's number for the axis that holds the channels, or {@link #NONE}
  */
-record Flow(Node node, List<Integer> order) implements Value {
-  static Flow plain(Node node) {
-    return new Flow(node, plainOrder(node.shape().rank()));
+record Flow(Node node, List<Integer> order, int channels) implements Value {
+  static final int NONE = 0;
+
+  /** For a node whose axes are in the file's order. */
+  static Flow plain(Node node, int channels) {
+    return new Flow(node, plainOrder(node.shape().rank()), channels);
   }
 
   /** For a node whose last axis is the file's axis 1. */
   static Flow channelsFirst(Node node) {
     List<Integer> order = new ArrayList<>(plainOrder(node.shape().rank()));
     Collections.rotate(order, -1);
-    return new Flow(node, order);
+    return new Flow(node, order, 1);
   }
 
   private static List<Integer> plainOrder(int rank) {
@@ -42,6 +44,10 @@ record Flow(Node node, List<Integer> order) implements Value {
     return lengths(plainOrder(rank()));
   }
 
+  Size length(int axis) {
+    return node.shape().axes().get(order.indexOf(axis));
+  }
+
   /** The axis that the file names by a number, which may count from the end. */
   int axis(int number) {
     int axis = number < 0 ? number + rank() + 1 : number;
@@ -51,22 +57,31 @@ record Flow(Node node, List<Integer> order) implements Value {
   }
 
   Flow with(Node other) {
-    return new Flow(other, order);
+    return new Flow(other, order, channels);
+  }
+
+  Flow withChannels(int axis) {
+    return new Flow(node, order, axis);
   }
 
   Node inFileOrder(Graph graph) {
     return arranged(graph, plainOrder(rank()));
   }
 
+  /** With the channels last, and the other axes in the file's order. */
   Node channelsLast(Graph graph) {
-    return arranged(graph, channelsFirst(node).order);
+    List<Integer> wanted = new ArrayList<>(plainOrder(rank()));
+    if (channels != NONE) {
+      Collections.rotate(wanted.subList(channels - 1, rank()), -1);
+    }
+    return arranged(graph, wanted);
   }
 
   /** The same tensor, held with the given axis last. */
   Flow endingIn(Graph graph, int axis) {
     List<Integer> wanted = new ArrayList<>(order);
     Collections.rotate(wanted, -1 - order.indexOf(axis));
-    return new Flow(arranged(graph, wanted), wanted);
+    return new Flow(arranged(graph, wanted), wanted, channels);
   }
 
   /** The same tensor, held as {@code other} is. */
@@ -74,34 +89,22 @@ record Flow(Node node, List<Integer> order) implements Value {
     return other.with(arranged(graph, other.order));
   }
 
+  /** Brings each wanted axis to its place by rotating those that are not yet in theirs. */
   Node arranged(Graph graph, List<Integer> wanted) {
-    List<Integer> from = withoutOnes(order);
-    List<Integer> to = withoutOnes(wanted);
-    if (from.equals(to)) {
-      return graph.reshape(node, lengths(wanted));
+    List<Integer> held = new ArrayList<>(withoutOnes(order));
+    List<Integer> goal = withoutOnes(wanted);
+    Node moved = node;
+    for (int place = 0; place < goal.size(); place++) {
+      int found = held.indexOf(goal.get(place));
+      if (found > place) {
+        Size outer = Size.product(lengths(held.subList(0, place)));
+        Size rows = Size.product(lengths(held.subList(place, found)));
+        Size columns = Size.product(lengths(held.subList(found, held.size())));
+        moved = Moves.transpose(graph, moved, outer, rows, columns);
+        Collections.rotate(held.subList(place, held.size()), place - found);
+      }
     }
-    int split = from.indexOf(to.get(0));
-    List<Integer> rotated = new ArrayList<>(from);
-    Collections.rotate(rotated, -split);
-    Flaw.requireSupported(rotated.equals(to), "an input whose axes were transposed to " + order);
-    Size rows = Size.product(lengths(from.subList(0, split)));
-    Size columns = Size.product(lengths(from.subList(split, from.size())));
-    return graph.reshape(transpose(graph, rows, columns), lengths(wanted));
-  }
-
-  /** A convolution with an identity matrix, as tall as the tensor, turns its rows into channels. */
-  private Node transpose(Graph graph, Size rows, Size columns) {
-    Size one = Size.ONE;
-    Node indices = graph.indices(rows);
-    Node identity =
-        graph.apply(Elementwise.EQUAL, graph.reshape(indices, List.of(rows, one)), indices);
-    return graph.convolve(
-        graph.reshape(node, List.of(rows, columns, one)),
-        graph.reshape(identity, List.of(rows, one, one, rows)),
-        new Window(
-            List.of(
-                Window.Axis.valid(rows, rows, one, one),
-                Window.Axis.valid(columns, one, one, one))));
+    return graph.reshape(moved, lengths(wanted));
   }
 
   private List<Integer> withoutOnes(List<Integer> axes) {
@@ -110,9 +113,5 @@ record Flow(Node node, List<Integer> order) implements Value {
 
   private List<Size> lengths(List<Integer> axes) {
     return axes.stream().map(this::length).toList();
-  }
-
-  private Size length(int axis) {
-    return node.shape().axes().get(order.indexOf(axis));
   }
 }

@@ -1,14 +1,17 @@
 package dev.lockstep.processor.internal.pretrained;
 
 import dev.lockstep.Activation;
+import dev.lockstep.Pretrained.Channels;
 import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.diagnostics.Mistake;
 import dev.lockstep.processor.internal.diagnostics.Suggestions;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Operator;
 import dev.lockstep.processor.internal.graph.Quantity;
+import dev.lockstep.processor.internal.graph.Size;
 import dev.lockstep.processor.internal.lowering.Lowering;
 import dev.lockstep.processor.internal.lowering.Resources;
 import dev.lockstep.processor.internal.lowering.Signal;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -18,26 +21,23 @@ public final class Importer {
   private static final int OLDEST_OPERATOR_SET = 7;
   private static final int NAMES_SHOWN = 12;
   private static final Set<String> LINEAR = Set.of("Conv", "Gemm", "MatMul");
-  private static final Set<String> CHANNELS_FIRST =
-      Set.of(
-          "Conv",
-          "MaxPool",
-          "AveragePool",
-          "GlobalAveragePool",
-          "GlobalMaxPool",
-          "BatchNormalization");
 
   private final String path;
   private final Lowering lowering;
   private final OnnxFile file;
+  private final String result;
   private final Scope scope;
 
-  private Importer(String path, Lowering lowering) {
+  private Importer(String path, String until, Lowering lowering) {
     Resources resources = lowering.parts().resources;
     this.path = path;
     this.lowering = lowering;
     this.file = new OnnxFile(resources.read(path));
-    this.scope = new Scope(file, new StoredArrays(resources, path), lowering);
+    Flaw.requireSupported(
+        file.operatorSet >= OLDEST_OPERATOR_SET, "the early operator set " + file.operatorSet);
+    this.result = result(until);
+    this.scope =
+        new Scope(file, file.leadingTo(result), new StoredArrays(resources, path), lowering);
   }
 
   /**
@@ -45,9 +45,10 @@ public final class Importer {
    *
    * @throws Mistake if the file cannot be read or lowered, or does not fit the input
    */
-  public static Signal lower(String path, String until, Signal input, Lowering lowering) {
+  public static Signal lower(
+      String path, String until, Channels channels, Signal input, Lowering lowering) {
     try {
-      return new Importer(path, lowering).lower(until, input);
+      return new Importer(path, until, lowering).lower(channels, input);
     } catch (Flaw flaw) {
       throw mistake(flaw, path, "its graph");
     }
@@ -59,14 +60,10 @@ public final class Importer {
     return line.length() > 200 ? line.substring(0, 200) + "..." : line;
   }
 
-  private Signal lower(String until, Signal input) {
-    Flaw.requireSupported(
-        file.operatorSet >= OLDEST_OPERATOR_SET, "the early operator set " + file.operatorSet);
-    String result = result(until);
-    List<Operation> operations = file.leadingTo(result);
-    requireKnown(operations);
-    enter(input, operations);
-    for (Operation operation : operations) {
+  private Signal lower(Channels channels, Signal input) {
+    requireKnown(scope.operations);
+    enter(input, channels);
+    for (Operation operation : scope.operations) {
       try {
         scope.define(
             operation.outputs().get(0), Operators.lowering(scope, operation).orElseThrow().get());
@@ -78,7 +75,8 @@ public final class Importer {
       throw Flaw.unsupported("a constant as its result");
     }
     boolean linear = file.producer(result).filter(last -> LINEAR.contains(last.type())).isPresent();
-    return new Signal(output.node(), lowering.path(), linear ? Activation.LINEAR : null, null);
+    Node value = output.channelsLast(scope.graph);
+    return new Signal(value, lowering.path(), linear ? Activation.LINEAR : null, null);
   }
 
   private String result(String until) {
@@ -108,39 +106,50 @@ public final class Importer {
     }
   }
 
-  private void enter(Signal signal, List<Operation> operations) {
+  private void enter(Signal signal, Channels stated) {
     Flaw.requireSupported(file.inputs.size() == 1, "several inputs");
     OnnxFile.Input input = file.inputs.get(0);
     int rank = input.shape().size() - 1;
-    lowering
-        .requirements()
-        .require(
-            Quantity.of(rank < 0 || rank == signal.rank()),
-            Message.INPUT_RANK,
-            lowering.subject(),
-            "(" + rank + " axes, channels last)",
-            signal,
-            "give it the shape that " + path + " was made for");
-    scope.define(
-        input.name(),
-        isChannelsFirst(input.name(), operations)
-            ? Flow.channelsFirst(signal.node())
-            : Flow.plain(signal.node()));
+    require(
+        Quantity.of(rank < 0 || rank == signal.rank()),
+        "(" + rank + " axes, channels last)",
+        signal);
+    InputOrder order = new InputOrder(file, scope.operations, signal.axes());
+    Channels channels = stated == Channels.DETECT ? order.detect().orElse(stated) : stated;
+    if (channels == Channels.DETECT) {
+      String declared = spelled(order.declared(Channels.LAST));
+      throw lowering
+          .requirements()
+          .mistake(Message.ONNX_LAYOUT, lowering.subject(), signal, path, declared);
+    }
+    if (channels == Channels.LAST || signal.rank() == 0) {
+      scope.enter(input.name(), Flow.plain(signal.node(), Flow.NONE));
+      return;
+    }
+    // Pools take any number of channels, so nothing else would notice an input in the file's order.
+    List<Integer> declared = order.declared(channels);
+    int count = declared.get(declared.size() - 1);
+    Size given = signal.node().shape().channels();
+    if (count > 0 && !given.isOne()) {
+      require(
+          given.toQuantity().apply(Operator.EQUAL, Quantity.of(count)),
+          spelled(declared) + ", channels last",
+          signal);
+    }
+    scope.enter(input.name(), Flow.channelsFirst(signal.node()));
   }
 
-  /** Whether the input reaches an operator that reads channels first, with its axes unchanged. */
-  private static boolean isChannelsFirst(String input, List<Operation> operations) {
-    Set<String> unchanged = new HashSet<>(Set.of(input));
-    for (Operation operation : operations) {
-      if (operation.inputs().stream().anyMatch(unchanged::contains)) {
-        if (CHANNELS_FIRST.contains(operation.type())) {
-          return true;
-        } else if (!operation.type().matches("Transpose|Reshape|Flatten|MatMul|Shape|.*queeze")) {
-          unchanged.add(operation.outputs().get(0));
-        }
-      }
-    }
-    return false;
+  private static String spelled(List<Integer> lengths) {
+    return lengths.stream()
+        .map(length -> length > 0 ? length.toString() : "any")
+        .collect(Collectors.joining(", ", "(", ")"));
+  }
+
+  private void require(Quantity holds, String shape, Signal signal) {
+    String remedy = "give it the shape that " + path + " was made for";
+    lowering
+        .requirements()
+        .require(holds, Message.INPUT_RANK, lowering.subject(), shape, signal, remedy);
   }
 
   private static Mistake mistake(Flaw flaw, String path, String part) {

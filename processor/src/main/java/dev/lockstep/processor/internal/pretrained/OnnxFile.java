@@ -2,6 +2,7 @@ package dev.lockstep.processor.internal.pretrained;
 
 import com.google.protobuf.UnsafeByteOperations;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,21 +15,30 @@ import java.util.stream.Stream;
 
 /** The graph of an ONNX file. */
 final class OnnxFile {
+  private static final int MODEL_PRODUCER = 2;
   private static final int MODEL_GRAPH = 7;
   private static final int MODEL_OPERATOR_SETS = 8;
+  private static final int MODEL_METADATA = 14;
   private static final int NODE = 1;
   private static final int INITIALIZER = 5;
   private static final int INPUT = 11;
   private static final int OUTPUT = 12;
 
   /** An input, and its lengths with the batch first; 0 where a length is left open. */
-  record Input(String name, List<Integer> shape) {}
+  record Input(String name, List<Integer> shape) {
+    /** Without the batch, and all open if the file declares no shape. */
+    List<Integer> lengths(int rank) {
+      return shape.isEmpty() ? Collections.nCopies(rank, 0) : shape.subList(1, shape.size());
+    }
+  }
 
   final int operatorSet;
   final List<Operation> operations;
   final Map<String, Proto> initializers = new HashMap<>();
   final List<Input> inputs;
   final List<String> outputs;
+  final boolean isOwnExport;
+  final boolean isFromTensorFlow;
 
   OnnxFile(byte[] bytes) {
     Proto model = new Proto(UnsafeByteOperations.unsafeWrap(bytes));
@@ -44,6 +54,8 @@ final class OnnxFile {
             .toList();
     outputs = graph.messages(OUTPUT).stream().map(output -> output.text(1)).toList();
     Flaw.requireSound(!inputs.isEmpty() && !outputs.isEmpty(), "it holds no graph");
+    isOwnExport = model.entries(MODEL_METADATA).containsKey("model.json");
+    isFromTensorFlow = model.text(MODEL_PRODUCER).equals("tf2onnx");
     operatorSet =
         model.messages(MODEL_OPERATOR_SETS).stream()
             .filter(set -> Set.of("", "ai.onnx").contains(set.text(1)))
@@ -59,9 +71,20 @@ final class OnnxFile {
         shape.messages(1).stream().map(axis -> Operation.narrow(axis.number(1))).toList());
   }
 
-  /** The batch that the file was exported with, or 1 if it leaves that open. */
+  /** The batch that the file was exported with, or 0 if it leaves that open. */
   int batch() {
-    return Math.max(1, inputs.get(0).shape.stream().findFirst().orElse(1));
+    return Math.max(0, inputs.get(0).shape.stream().findFirst().orElse(0));
+  }
+
+  /** The number of axes that an operation slides a window along. */
+  int windowAxes(Operation operation) {
+    Proto kernel =
+        operation.type().equals("Conv") && operation.hasInput(1)
+            ? initializers.get(operation.inputs().get(1))
+            : null;
+    return kernel == null
+        ? operation.integers("kernel_shape", List.of()).size()
+        : kernel.numbers(StoredArrays.SHAPE).size() - 2;
   }
 
   /** The tensor that a node, a tensor or a module of this name ends in. */

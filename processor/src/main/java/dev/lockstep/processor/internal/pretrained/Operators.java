@@ -14,6 +14,7 @@ final class Operators {
     Windows windows = new Windows(scope, operation);
     Arithmetic math = new Arithmetic(scope, operation, scope.graph);
     Axes axes = new Axes(scope, operation, scope.graph);
+    Cuts cuts = new Cuts(scope, operation, scope.graph);
     Constants constants = new Constants(scope, operation);
     Supplier<Value> lowering =
         switch (operation.type()) {
@@ -52,8 +53,12 @@ final class Operators {
           case "Reshape" -> axes::reshape;
           case "Squeeze" -> axes::squeeze;
           case "Unsqueeze" -> axes::unsqueeze;
+          case "Pad" -> cuts::pad;
+          case "Slice" -> cuts::slice;
+          case "Split" -> cuts::split;
           case "Identity", "Dropout" -> () -> scope.value(operation, 0);
           case "Constant" -> constants::constant;
+          case "ConstantOfShape" -> constants::filled;
           case "Shape" -> constants::shape;
           case "Gather" -> constants::gather;
           case "Cast" -> constants::cast;

@@ -19,18 +19,34 @@ final class Scope {
   private static final int LONGEST_NAME = 120;
 
   final OnnxFile file;
+
+  /** Those that the result needs. */
+  final List<Operation> operations;
+
   final StoredArrays arrays;
   final Graph graph;
 
   private final Lowering lowering;
   private final Map<String, Value> values = new HashMap<>();
   private final Set<String> weights = new HashSet<>();
+  private boolean channelsFirst;
 
-  Scope(OnnxFile file, StoredArrays arrays, Lowering lowering) {
+  Scope(OnnxFile file, List<Operation> operations, StoredArrays arrays, Lowering lowering) {
     this.file = file;
+    this.operations = operations;
     this.arrays = arrays;
     this.lowering = lowering;
     this.graph = lowering.graph();
+  }
+
+  void enter(String name, Flow input) {
+    channelsFirst = input.channels() == 1;
+    define(name, input);
+  }
+
+  /** Whether the file's input has its channels first. */
+  boolean isChannelsFirst() {
+    return channelsFirst;
   }
 
   void define(String name, Value value) {
@@ -67,11 +83,22 @@ final class Scope {
     throw Flaw.unsupported("a computed tensor as input " + (input + 1));
   }
 
-  /** Axes, which older operator sets give as an attribute and newer ones as the second input. */
   List<Integer> axes(Operation operation) {
-    return operation.hasInput(1)
-        ? array(operation, 1).integers()
-        : operation.integers("axes", List.of());
+    return integers(operation, 1, "axes", List.of());
+  }
+
+  /** Integers that older operator sets give as an attribute, and newer ones as an input. */
+  List<Integer> integers(Operation operation, int input, String attribute, List<Integer> absent) {
+    return operation.hasInput(input)
+        ? array(operation, input).integers()
+        : operation.integers(attribute, absent);
+  }
+
+  /** Like {@link #integers}, for one real number. */
+  double real(Operation operation, int input, String attribute, double absent) {
+    return operation.hasInput(input)
+        ? array(operation, input).only()
+        : operation.real(attribute, absent);
   }
 
   /** A weight that starts with these values, and is named after the operation's input. */

@@ -9,12 +9,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToDoubleFunction;
+import java.util.regex.Pattern;
 
-/** Decodes a file's tensors, whose bytes lie in it or in a file beside it. */
+/** Decodes a file's tensors, whose bytes lie in it or in another file under its folder. */
 final class StoredArrays {
+  static final int SHAPE = 1;
   static final int NAME = 8;
 
-  private static final int SHAPE = 1;
   private static final int TYPE = 2;
   private static final int FLOATS = 4;
   private static final int INT32S = 5;
@@ -23,8 +24,12 @@ final class StoredArrays {
   private static final int EXTERNAL = 13;
 
   static final int FLOAT = 1;
-  private static final int INT32 = 6;
+  static final int INT32 = 6;
   static final int INT64 = 7;
+
+  /** A relative path with no step that is hidden or leads upward. */
+  private static final Pattern UNDER_FOLDER =
+      Pattern.compile("(?:\\./)?(?![./])(?!.*/\\.)[^\\\\:\\p{Cntrl}]+", Pattern.DOTALL);
 
   private final Resources resources;
   private final String folder;
@@ -66,8 +71,10 @@ final class StoredArrays {
     String location = where.getOrDefault("location", "");
     // A downloaded file must not be able to copy another of the user's files into the jar.
     Flaw.requireSound(
-        location.matches("[^/\\\\:]+") && !location.startsWith("."),
-        "its weights are said to be in \"" + location + "\", which is no file beside it");
+        UNDER_FOLDER.matcher(location).matches(),
+        "its weights are said to be in \""
+            + location
+            + "\", which is no file beside it or in a folder there");
     ByteString file =
         neighbours.computeIfAbsent(
             location, name -> UnsafeByteOperations.unsafeWrap(resources.read(folder + name)));

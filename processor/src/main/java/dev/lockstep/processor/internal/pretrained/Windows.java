@@ -42,16 +42,36 @@ record Windows(Scope scope, Operation operation) {
     Flaw.requireSupported(
         IntStream.range(0, pads.size()).allMatch(i -> pads.get(i) < size.get(i % axes)),
         "padding as wide as its window");
-    boolean padded = Collections.max(pads) > 0 || padding().startsWith("SAME");
-    Flaw.requireSupported(
-        !padded || operation.integer("count_include_pad", 0) == 0, "count_include_pad");
-    return Flow.channelsFirst(scope.graph.pool(pooling, x, window(x, size)));
+    Window window = window(x, size);
+    if (operation.integer("count_include_pad", 0) == 0) {
+      return Flow.channelsFirst(scope.graph.pool(pooling, x, window));
+    }
+    // Padding that counts is written out. What a last window hangs over by still does not count.
+    List<Window.Axis> inside = new ArrayList<>();
+    for (int i = 0; i < axes; i++) {
+      Window.Axis axis = window.axes().get(i);
+      Size after = isSame() ? samePadding(axis).minus(axis.padding()) : Size.of(pads.get(axes + i));
+      x = Moves.pad(scope.graph, x, i, fixed(axis.padding()), fixed(after), 0);
+      inside.add(
+          new Window.Axis(
+              x.shape().axes().get(i),
+              axis.output(),
+              axis.kernel(),
+              axis.stride(),
+              axis.dilation(),
+              Size.of(0)));
+    }
+    return Flow.channelsFirst(scope.graph.pool(pooling, x, new Window(inside)));
+  }
+
+  private static Size fixed(Size padding) {
+    return Size.of(Constants.known(padding));
   }
 
   private Node input() {
     Flow x = scope.flow(operation, 0);
     Flaw.requireSupported(2 <= x.rank() && x.rank() <= 4, "an input of " + x.rank() + " axes");
-    return x.channelsLast(scope.graph);
+    return x.withChannels(1).channelsLast(scope.graph);
   }
 
   private Window window(Node x, List<Integer> size) {
@@ -65,9 +85,30 @@ record Windows(Scope scope, Operation operation) {
           Window.Axis.same(
               x.shape().axes().get(i), Size.of(size.get(i)), strides.get(i), dilations.get(i));
       axes.add(
-          padding().equals("SAME_UPPER") ? same : padded(same, pads.get(i), pads.get(count + i)));
+          switch (padding()) {
+            case "SAME_UPPER" -> same;
+            case "SAME_LOWER" -> mirrored(same);
+            case "NOTSET", "VALID" -> padded(same, pads.get(i), pads.get(count + i));
+            default -> throw Flaw.unsupported("auto_pad " + padding());
+          });
     }
     return new Window(axes);
+  }
+
+  /** The same window with its odd cell of padding at the start. */
+  private static Window.Axis mirrored(Window.Axis same) {
+    Size before = samePadding(same).minus(same.padding());
+    return new Window.Axis(
+        same.input(), same.output(), same.kernel(), same.stride(), same.dilation(), before);
+  }
+
+  /** The cells of padding at both ends together. */
+  private static Size samePadding(Window.Axis same) {
+    Size lastStart = same.output().minus(Size.ONE).times(same.stride());
+    return lastStart
+        .plus(Window.Axis.span(same.kernel(), same.dilation()))
+        .minus(same.input())
+        .orZero();
   }
 
   /** The same window with the file's own padding. */
@@ -90,10 +131,11 @@ record Windows(Scope scope, Operation operation) {
   }
 
   private String padding() {
-    String padding = operation.text("auto_pad", "NOTSET");
-    Flaw.requireSupported(
-        List.of("NOTSET", "VALID", "SAME_UPPER").contains(padding), "auto_pad " + padding);
-    return padding;
+    return operation.text("auto_pad", "NOTSET");
+  }
+
+  private boolean isSame() {
+    return padding().startsWith("SAME");
   }
 
   private List<Integer> pads(int axes) {
