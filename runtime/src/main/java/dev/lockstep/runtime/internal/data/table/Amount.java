@@ -21,7 +21,7 @@ record Amount(boolean negative, String digits, String unit) implements Value {
       Pattern.compile(
           "(?<sign>[-+])? ?(?<before>[A-Z]{0,2}\\p{Sc}|[A-Z]{3}(?= ))? ?(?<lateSign>[-+])?"
               + "(?<digits>[.,]?[0-9]++(?:[.,' \u2019][0-9]++)*+(?:[eE][-+]?[0-9]++)?)"
-              + "(?<lastSign>-)? ?(?<after>.*)");
+              + "(?<lastSign>-(?= ?[%\\p{Sc}]?$))? ?(?<after>.*)");
 
   private static final String SYMBOL = "(?:[\\p{L}\\p{Sc}%\u2030\u00B0/.'\"^]|(?<=[\\p{Ll}^])[23])";
   private static final Pattern UNIT =

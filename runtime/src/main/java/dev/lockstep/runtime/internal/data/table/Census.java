@@ -4,10 +4,11 @@ import dev.lockstep.runtime.internal.data.ColumnType;
 import dev.lockstep.runtime.internal.data.DateOrder;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what the cells of a column look like, which tells its type. */
@@ -25,6 +26,11 @@ final class Census {
   private long codes;
   private final Map<String, Long> units = new TreeMap<>();
 
+  /** A number that each unit has. If none has another, they are names, like {@code 1 low}. */
+  private final Map<String, String> digits = new HashMap<>();
+
+  private boolean varied;
+
   /** How many dates fit each order. */
   private final long[] fitting = new long[ORDERS.length];
 
@@ -35,14 +41,15 @@ final class Census {
     cells += count;
     if (value instanceof Date date) {
       dates += count;
-      for (DateOrder order : ORDERS) {
-        fitting[order.ordinal()] += Double.isNaN(date.seconds(order)) ? 0 : count;
+      for (int i = 0; i < ORDERS.length; i++) {
+        fitting[i] += Double.isNaN(date.seconds(ORDERS[i])) ? 0 : count;
       }
       ambiguousDate = ambiguousDate == null && date.isAmbiguous() ? cell : ambiguousDate;
     } else if (value instanceof Time) {
       times += count;
     } else if (value instanceof Amount amount && !amount.unit().isEmpty()) {
       units.merge(amount.unit(), count, Long::sum);
+      addDigits(amount.unit(), amount.digits());
       codes += amount.looksLikeCode() ? count : 0;
     } else {
       CellKind kind = value != null ? CellKind.NUMBER : CellKind.of(cell);
@@ -59,8 +66,14 @@ final class Census {
     words += other.words;
     codes += other.codes;
     other.units.forEach((unit, count) -> units.merge(unit, count, Long::sum));
+    varied |= other.varied;
+    other.digits.forEach(this::addDigits);
     Arrays.setAll(fitting, order -> fitting[order] + other.fitting[order]);
     ambiguousDate = ambiguousDate == null ? other.ambiguousDate : ambiguousDate;
+  }
+
+  private void addDigits(String unit, String number) {
+    varied |= !number.equals(digits.computeIfAbsent(unit, unused -> number));
   }
 
   /** Counts the rest of a column's cells as plain numbers, which the parser is too busy to do. */
@@ -76,8 +89,9 @@ final class Census {
         units.isEmpty()
             ? ""
             : Collections.max(units.entrySet(), Map.Entry.comparingByValue()).getKey();
-    boolean shared = units.getOrDefault(unit, 0L) >= 0.9 * withUnit;
-    long amounts = shared || (units.size() <= MIXED_UNITS && 2 * codes <= withUnit) ? withUnit : 0;
+    boolean dominant = units.getOrDefault(unit, 0L) >= 0.9 * withUnit;
+    boolean few = units.size() <= MIXED_UNITS && 2 * codes <= withUnit;
+    long amounts = units.size() == 1 || (varied && (dominant || few)) ? withUnit : 0;
     if (words + withUnit - amounts > numbers + amounts + dates + times) {
       return ColumnType.of(ColumnType.Kind.CATEGORY);
     } else if (Math.max(dates, times) > numbers + amounts) {
@@ -89,7 +103,10 @@ final class Census {
   /** The orders that fit the most dates. */
   List<DateOrder> orders() {
     long most = Arrays.stream(fitting).max().orElseThrow();
-    return Stream.of(ORDERS).filter(order -> fitting[order.ordinal()] == most).toList();
+    return IntStream.range(0, ORDERS.length)
+        .filter(i -> fitting[i] == most)
+        .mapToObj(i -> ORDERS[i])
+        .toList();
   }
 
   /** A cell that two orders read differently. */

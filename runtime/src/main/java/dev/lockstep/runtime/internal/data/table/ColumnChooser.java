@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 
 /** Decides which columns of a training table fill which field. */
 final class ColumnChooser {
-  private static final int LISTED_COLUMNS = 100;
 
   private final Path path;
   private final Grid grid;
@@ -61,7 +60,8 @@ final class ColumnChooser {
     if (labels.isEmpty()) {
       dropUnwantedLabels(unfilled);
     }
-    takeLastColumns(unfilled, unfilled(labels));
+    List<Field> unnamed = unfilled(labels);
+    takeLastColumns(unfilled, unnamed);
     if (isSized(unfilled)
         && free.size() == width(unfilled) + 1
         && !grid.hasHeader()
@@ -74,16 +74,14 @@ final class ColumnChooser {
             .map(this::describeChoice)
             .collect(joining(" and "));
     String whose = beside.isEmpty() ? "the table has" : "beside " + beside + ", the table has";
-    if (unfilled.isEmpty() && !free.isEmpty()) {
+    if (!unfilled.isEmpty()) {
+      share(unfilled, List.copyOf(free), whose);
+    } else if (!unnamed.isEmpty() && !free.isEmpty()) {
       throw BadDataException.at(
           path,
-          "%s %s, which no input takes; name the label with --label, or give --drop %s"
-              .formatted(
-                  whose,
-                  grid.describe(free),
-                  free.stream().limit(LISTED_COLUMNS).map(grid::reference).collect(joining(","))));
+          "%s %s, so it is unclear which holds the label; give --label"
+              .formatted(whose, grid.describe(free)));
     }
-    share(unfilled, List.copyOf(free), whose);
     return request.fields().stream()
         .map(field -> requireNonNull(chosen.get(field.name())))
         .toList();

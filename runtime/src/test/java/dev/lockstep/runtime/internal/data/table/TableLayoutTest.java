@@ -49,10 +49,14 @@ class TableLayoutTest {
   }
 
   @Test
-  void aColumnThatNoInputTakesIsNamed() {
-    Path file = table("income,home town,age,y\n2,9,1,3\n");
-    assertThat(NAMED.refusal(file)).contains("\"home town\"").endsWith("--drop 2");
-    assertThat(NAMED.with("--drop", "2").rows(file)).containsExactly(row(1, 2, 3));
+  void spareColumnsAreLeftOutOnlyIfEveryFieldIsNamed() {
+    Examples named = NAMED.open(table("income,town,age,y\n2,9,1,3\n"));
+    assertThat(Data.rows(named)).containsExactly(row(1, 2, 3));
+    assertThat(named.description()).contains("  left out column \"town\"");
+
+    Path file = table("income,price,age,town\n2,3,1,9\n");
+    assertThat(NAMED.refusal(file)).contains("\"price\"", "--label");
+    assertThat(NAMED.with("--label", "price").rows(file)).containsExactly(row(1, 2, 3));
   }
 
   @Test

@@ -142,6 +142,8 @@ class TableValuesTest {
         "1st|2nd|3rd",
         "1a|1b|2a",
         "A1|A2|A3",
+        "1 low|2 medium|3 high",
+        "3-door|4-door|5-door",
         "18-24|25-34|35-44",
         "2024Q1|2024Q2|2024Q3",
         "ABC 1|ABC 2|ABC 3"
