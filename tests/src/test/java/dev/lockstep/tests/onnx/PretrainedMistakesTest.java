@@ -122,6 +122,8 @@ class PretrainedMistakesTest {
                     "Slice", INPUT, n.integers(-1), n.integers(0), n.integers(2), n.integers(-1)));
     Path upward = of(n -> n.add("Conv", INPUT, n.external("sub/../../other", 1, 3, 1, 1)));
     Path absolute = of(n -> n.add("Conv", INPUT, n.external(page.toString(), 1, 3, 1, 1)));
+    Path linked = of(n -> n.add("Conv", INPUT, n.external("sub/page", 1, 3, 1, 1)));
+    Files.createSymbolicLink(linked.resolveSibling("sub"), folder);
     Network open = new Network(3, 5, 3);
     Path unclear = open.write(open.add("Flatten", INPUT));
     Network pool = new Network(12, 10, 3);
@@ -139,6 +141,7 @@ class PretrainedMistakesTest {
         new Case("Outside", outside, "", "bad-value", "which is no file beside it"),
         new Case("Upward", upward, "", "bad-value", "which is no file beside it"),
         new Case("Absolute", absolute, "", "bad-value", "which is no file beside it"),
+        new Case("Linked", linked, "", "bad-value", "a link leads out of the folder"),
         new Case("Divided", divided, "", "unsupported", "depends on the batch size"),
         new Case("Doubled", doubled, "", "unsupported", "does not start with the batch"),
         new Case("Merged", merged, "", "unsupported", "does not start with the batch"),

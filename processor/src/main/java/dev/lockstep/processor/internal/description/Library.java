@@ -11,10 +11,6 @@ public interface Library {
    */
   Description describe(String name);
 
-  /**
-   * The bytes of a file that the class at {@code user} names.
-   *
-   * @throws Mistake if it cannot be read
-   */
-  byte[] read(String file, Place user);
+  /** The files that the class at {@code user} can name. */
+  Resources files(Place user);
 }

@@ -50,7 +50,7 @@ public final class Elaboration {
   private Elaboration(Description description, Library library, Problems problems) {
     this.library = library;
     this.problems = problems;
-    this.parts = new Parts(name -> library.read(name, description.place()));
+    this.parts = new Parts(library.files(description.place()));
     this.root = new Instance(description, "", null, null);
     callers.push(description.place());
   }

@@ -1,5 +1,6 @@
 package dev.lockstep.processor.internal.lowering;
 
+import dev.lockstep.processor.internal.description.Resources;
 import dev.lockstep.processor.internal.graph.Graph;
 import dev.lockstep.processor.internal.graph.Node;
 import dev.lockstep.processor.internal.graph.Op;

@@ -2,6 +2,7 @@ package dev.lockstep.processor.internal.pretrained;
 
 import dev.lockstep.Activation;
 import dev.lockstep.Pretrained.Channels;
+import dev.lockstep.processor.internal.description.Resources;
 import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.diagnostics.Mistake;
 import dev.lockstep.processor.internal.diagnostics.Suggestions;
@@ -10,7 +11,6 @@ import dev.lockstep.processor.internal.graph.Operator;
 import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.graph.Size;
 import dev.lockstep.processor.internal.lowering.Lowering;
-import dev.lockstep.processor.internal.lowering.Resources;
 import dev.lockstep.processor.internal.lowering.Signal;
 import java.util.List;
 import java.util.Set;

@@ -2,7 +2,7 @@ package dev.lockstep.processor.internal.pretrained;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
-import dev.lockstep.processor.internal.lowering.Resources;
+import dev.lockstep.processor.internal.description.Resources;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashMap;
@@ -32,12 +32,12 @@ final class StoredArrays {
       Pattern.compile("(?:\\./)?(?![./])(?!.*/\\.)[^\\\\:\\p{Cntrl}]+", Pattern.DOTALL);
 
   private final Resources resources;
-  private final String folder;
+  private final String model;
   private final Map<String, ByteString> neighbours = new HashMap<>();
 
-  StoredArrays(Resources resources, String file) {
+  StoredArrays(Resources resources, String model) {
     this.resources = resources;
-    this.folder = file.replaceFirst("[^/\\\\:]*$", "");
+    this.model = model;
   }
 
   Array decode(Proto tensor) {
@@ -77,7 +77,7 @@ final class StoredArrays {
             + "\", which is no file beside it or in a folder there");
     ByteString file =
         neighbours.computeIfAbsent(
-            location, name -> UnsafeByteOperations.unsafeWrap(resources.read(folder + name)));
+            location, name -> UnsafeByteOperations.unsafeWrap(resources.readBeside(model, name)));
     long start = whole(where.getOrDefault("offset", "0"));
     long end =
         where.containsKey("length") ? start + whole(where.getOrDefault("length", "")) : file.size();

@@ -1,5 +1,6 @@
 package dev.lockstep.processor.internal.source;
 
+import dev.lockstep.processor.internal.description.Resources;
 import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.diagnostics.Mistake;
 import dev.lockstep.processor.internal.diagnostics.Place;
@@ -15,12 +16,13 @@ import java.util.stream.Stream;
 import javax.tools.StandardLocation;
 
 /** Reads the files that a class names, from its project's folder or from the class path. */
-record ProjectFiles(Javac javac, Place user) {
+record ProjectFiles(Javac javac, Place user) implements Resources {
   private static final String CLASS_PATH = "classpath:";
   private static final List<String> BUILD_FILES =
       List.of("pom.xml", "build.gradle", "build.gradle.kts");
 
-  byte[] read(String name) {
+  @Override
+  public byte[] read(String name) {
     try {
       if (!name.startsWith(CLASS_PATH)) {
         return readFile(name, project().resolve(name), "a relative path starts at the project");
@@ -39,6 +41,29 @@ record ProjectFiles(Javac javac, Place user) {
     } catch (IOException | InvalidPathException e) {
       throw new Mistake(Message.UNREADABLE_FILE, name, e);
     }
+  }
+
+  /**
+   * A downloaded model may come with links. They may lead only to its own folder, or to where the
+   * model's own link leads, as in a download cache.
+   */
+  @Override
+  public byte[] readBeside(String file, String path) {
+    String name = Resources.beside(file, path);
+    try {
+      if (!file.startsWith(CLASS_PATH) && Files.exists(project().resolve(name))) {
+        Path model = project().resolve(file);
+        Path target = project().resolve(name).toRealPath();
+        if (!target.startsWith(model.resolveSibling("").toRealPath())
+            && !target.startsWith(model.toRealPath().resolveSibling(""))) {
+          throw new Mistake(
+              Message.UNREADABLE_FILE, name, "a link leads out of the folder; copy the file there");
+        }
+      }
+    } catch (IOException | InvalidPathException e) {
+      throw new Mistake(Message.UNREADABLE_FILE, name, e);
+    }
+    return read(name);
   }
 
   private static byte[] readFile(String name, Path file, String hint) throws IOException {

@@ -4,6 +4,7 @@ import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.MethodInvocationTree;
 import dev.lockstep.processor.internal.description.Description;
 import dev.lockstep.processor.internal.description.Library;
+import dev.lockstep.processor.internal.description.Resources;
 import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.diagnostics.Mistake;
 import dev.lockstep.processor.internal.diagnostics.Place;
@@ -58,8 +59,8 @@ public final class Sources implements Library {
   }
 
   @Override
-  public byte[] read(String file, Place user) {
-    return new ProjectFiles(javac, user).read(file);
+  public Resources files(Place user) {
+    return new ProjectFiles(javac, user);
   }
 
   /** Reports the errors that could not be worded, or ruled out, until every class had been read. */
