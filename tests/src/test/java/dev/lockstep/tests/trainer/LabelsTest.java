@@ -50,6 +50,12 @@ class LabelsTest {
                   "@Dense(units = 3, activation = SIGMOID) Tensor p; @Label(shape = 3) Tensor y;"
                       + BINARY
                       + "Metric overlap = meanIoU(y, p);"),
+              model(
+                  "Timid",
+                  "@Dense(units = 3, activation = SOFTMAX) Tensor p; @Label(shape = 3) Tensor y;"
+                      + "Tensor timid = p.plus(1).times(0.25);"
+                      + "@Loss Tensor loss = categoricalCrossentropy(y, timid);"
+                      + "Metric recall = recall(y, timid); Metric accuracy = accuracy(y, timid);"),
               model("Hinge", HINGE + "Metric accuracy = accuracy(y, p);"),
               model("Signs", HINGE + "Metric accuracy = accuracy(y.greaterThan(-1), p);"),
               model(
@@ -146,6 +152,11 @@ class LabelsTest {
   }
 
   @Test
+  void rivalClassesAreRankedAlthoughNoneReachesOneHalf() {
+    assertLearns("Timid", classes("a", "b", "c"));
+  }
+
+  @Test
   void javasPredictRefusesACodeThatNoCategoryHas() {
     List<String> towns = List.of("Bath", "Hull", "York");
     train("Amount", table("size,town,y", 9, i -> i % 4 + "," + towns.get(i % 3) + "," + i))
@@ -215,6 +226,10 @@ class LabelsTest {
 
     assertThat(refusal("Hinge", data)).contains("y.greaterThan(-1)");
     assertLearns("Signs", data);
+
+    Path ratings = classes("1", "2", "3");
+    assertThat(refusal("Hinge", ratings)).contains("no metric of classes");
+    train("Amount", ratings).orFail();
   }
 
   @Test

@@ -35,7 +35,10 @@ public final class Parts {
   private boolean weighedClasses;
   private final Map<Node, Quantity> classes = new HashMap<>();
   private final Set<Node> answers = new HashSet<>();
-  private final Set<Node> crossEntropies = new HashSet<>();
+
+  /** The targets of cross-entropies, and whether all of those are binary. */
+  private final Map<Node, Boolean> targets = new HashMap<>();
+
   private final Map<Node, String> positives = new HashMap<>();
   private final Map<Node, Set<Trait>> traits = new HashMap<>();
   private int streams;
@@ -58,8 +61,8 @@ public final class Parts {
   }
 
   /** Notes that values are the targets of a cross-entropy. */
-  public void holdsTargets(Node values) {
-    crossEntropies.add(values.source());
+  public void holdsTargets(Node values, boolean binary) {
+    targets.merge(values.source(), binary, Boolean::logicalAnd);
   }
 
   /** Notes that each of the values is a yes or a no of its own. */
@@ -67,9 +70,9 @@ public final class Parts {
     answers.add(values.source());
   }
 
-  /** Whether a loss or a metric has taken each of the values for a yes or a no. */
-  public boolean isAnswers(Node values) {
-    return answers.contains(values.source());
+  /** Whether the cross-entropies that have read these values so far are binary ones. */
+  public boolean holdsBinaryTargets(Node values) {
+    return targets.getOrDefault(values.source(), false);
   }
 
   public void note(Node values, Trait trait) {
@@ -128,7 +131,7 @@ public final class Parts {
   }
 
   private boolean holdsProbabilities(Node value) {
-    return crossEntropies.contains(value) || answers.contains(value);
+    return targets.containsKey(value) || answers.contains(value);
   }
 
   public Model.Port port(String name, Node value) {
@@ -136,9 +139,7 @@ public final class Parts {
     Set<Trait> all = EnumSet.noneOf(Trait.class);
     all.addAll(traits.getOrDefault(value, Set.of()));
     // With a positive class, the user has said that the loss reads a 0 or a 1.
-    if (answers.contains(value)
-        && !crossEntropies.contains(value)
-        && !positives.containsKey(value)) {
+    if (answers.contains(value) && !targets.containsKey(value) && !positives.containsKey(value)) {
       all.add(Trait.OWN_LOSS);
     }
     all.removeIf(trait -> label == (trait == Trait.NORMALIZED));

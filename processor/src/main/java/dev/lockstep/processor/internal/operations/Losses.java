@@ -138,7 +138,7 @@ public final class Losses {
         comparison.hasIndices(),
         "a one-hot label",
         "use sparseCategoricalCrossentropy for class indices, or give @Label the prediction's shape");
-    lowering.parts().holdsTargets(label.node());
+    lowering.parts().holdsTargets(label.node(), /* binary= */ false);
     if (prediction.positions().stream().allMatch(Size::isOne)) {
       lowering.parts().note(label.node(), Trait.DISTRIBUTION);
     }
@@ -169,8 +169,7 @@ public final class Losses {
         label.rank() == prediction.rank() - 1 && prediction.channels().constant().orElse(1) > 1,
         "a 0 or 1 for each unit",
         "use one unit, or SOFTMAX with sparseCategoricalCrossentropy for class indices");
-    lowering.parts().holdsTargets(label.node());
-    lowering.parts().holdsAnswers(label.node());
+    lowering.parts().holdsTargets(label.node(), /* binary= */ true);
     Node targets = smoothed(comparison.cells(), Size.of(2));
     Node logits = prediction.logits();
     if (logits != null) {

@@ -123,7 +123,8 @@ public final class Metrics {
     return comparison.prediction().channels().isOne()
         || (!comparison.hasIndices()
             && (activation == Activation.SIGMOID
-                || (activation == null && lowering.parts().isAnswers(comparison.label().node()))));
+                || (activation == null
+                    && lowering.parts().holdsBinaryTargets(comparison.label().node()))));
   }
 
   private Node hits(Comparison comparison, Node predicted) {

@@ -30,7 +30,11 @@ final class Checked extends Selection {
     this.sumsToOne = new boolean[widths.length];
     for (int f = 0; f < widths.length; f++) {
       Field field = fields.get(f);
-      domains[f] = new Domain(field, read, schema);
+      boolean unbounded =
+          literal && field.has(Field.Trait.OWN_LOSS) && field.kind() == Field.Kind.PROBABILITIES;
+      domains[f] =
+          new Domain(
+              unbounded ? Field.label(field.name(), Field.Kind.NUMBERS) : field, read, schema);
       codes[f] = new CategoryCodes(schema, field);
       sumsToOne[f] = field.has(Field.Trait.DISTRIBUTION) && field.width() > 1 && !literal;
     }

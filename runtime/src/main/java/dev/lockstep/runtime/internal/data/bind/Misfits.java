@@ -59,7 +59,7 @@ final class Misfits {
     return census.share(domain::accepts) < 0.5
         ? Optional.of(
             "Most values of %s are none of the model's classes; %s."
-                .formatted(label.name(), orOtherColumn("for amounts, use meanSquaredError")))
+                .formatted(label.name(), orOtherColumn(forAmounts())))
         : Optional.empty();
   }
 
@@ -80,16 +80,19 @@ final class Misfits {
 
   /** What makes room for these numbers, which are in rising order. */
   private String remedy(List<Float> numbers) {
+    boolean probabilities = label.kind() == Field.Kind.PROBABILITIES;
+    if (probabilities && label.has(Field.Trait.OWN_LOSS)) {
+      return numbers.size() != 2
+          ? orOtherColumn(forAmounts())
+          : "your loss may rely on these numbers, so they are kept: give the metrics %s.greaterThan(%s)"
+              .formatted(label.name(), Words.number(numbers.get(0)));
+    }
     if (!classes.isLearning()) {
       return "it was trained on other classes, so correct the data, or train a new run on them all";
     }
     float lowest = numbers.get(0);
     float highest = numbers.get(numbers.size() - 1);
-    boolean probabilities = label.kind() == Field.Kind.PROBABILITIES;
-    if (probabilities && label.has(Field.Trait.OWN_LOSS) && numbers.size() == 2) {
-      return "your loss may rely on these numbers, so they are kept: give the metrics %s.greaterThan(%s)"
-          .formatted(label.name(), Words.number(lowest));
-    } else if (probabilities && !label.isBinary()) {
+    if (probabilities && !label.isBinary()) {
       return "correct the data";
     } else if (!Census.isExact(lowest) || !Census.isExact(highest)) {
       return classes.isColumn(schema) && !classes.isSizedByClasses()
@@ -102,6 +105,12 @@ final class Misfits {
     }
     String larger = moreRoom((int) (highest - Math.min(lowest, label.firstClass())) + 1);
     return orOtherColumn(lowest < label.firstClass() ? larger + ", and " + fromLowest : larger);
+  }
+
+  private String forAmounts() {
+    String metrics = "no metric of classes, such as accuracy";
+    return "for amounts, use "
+        + (label.has(Field.Trait.OWN_LOSS) ? metrics : "meanSquaredError, and " + metrics);
   }
 
   private String moreRoom(int needed) {

@@ -197,6 +197,8 @@ class ClassesTest {
         .isEqualTo(row(0, 1));
     assertThat(labels(literally(model(SIGMOID).with("--skip-bad"), labelled(1, 2, 2))))
         .isEqualTo(row(1));
+    assertThat(labels(literally(model(SIGMOID.with(Trait.OWN_LOSS)), labelled(-1, 1))))
+        .isEqualTo(row(-1, 1));
     assertThat(literally(model(ONE_HOT), table("x,a,b,c\n1,0,0,0\n")).size()).isEqualTo(1);
   }
 
