@@ -51,10 +51,10 @@ class UnusualModelsTest {
                 @Hyper static final int UNITS = 2;
                 @Hyper static final int PARTS = 1;
                 @Input(shape = 2) Tensor x;
-                @Dense(units = UNITS / PARTS, init = Init.ONES, activation = SIGMOID) Tensor p;
+                @Dense(units = UNITS / PARTS, init = Init.ONES) Tensor p;
                 @Label Tensor y;
                 Tensor target = p.times(0).plus(y);
-                @Loss Tensor loss = binaryCrossentropy(target, p);
+                @Loss Tensor loss = meanSquaredError(target, p);
                 Metric accuracy = accuracy(target, p);
               }
               """,

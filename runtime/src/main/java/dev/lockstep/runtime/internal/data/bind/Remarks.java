@@ -3,6 +3,7 @@ package dev.lockstep.runtime.internal.data.bind;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.runtime.internal.data.ClassCounts;
+import dev.lockstep.runtime.internal.data.ColumnSchema;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Positive;
 import dev.lockstep.runtime.internal.data.Reading;
@@ -87,7 +88,14 @@ final class Remarks {
   void addScales(int field, float[] lows, float[] highs) {
     Field input = reading.fields().get(field);
     boolean isImage = input.shape().size() > 2;
-    int[] varying = IntStream.range(0, lows.length).filter(i -> highs[i] > lows[i]).toArray();
+    List<ColumnSchema> columns =
+        schema.columns().stream().filter(column -> column.field().equals(input.name())).toList();
+    // The reader has advised to drop the ids.
+    int[] varying =
+        IntStream.range(0, lows.length)
+            .filter(i -> highs[i] > lows[i])
+            .filter(i -> i >= columns.size() || !reading.ids().contains(columns.get(i)))
+            .toArray();
     if (isImage || input.has(Field.Trait.NORMALIZED) || varying.length < 2) {
       return;
     }
@@ -97,7 +105,7 @@ final class Remarks {
     if ((double) highs[wide] - lows[wide] >= WILD_SCALE * ((double) highs[narrow] - lows[narrow])) {
       IntFunction<String> range =
           i ->
-              feature(input, i)
+              feature(input, columns, i)
                   + " runs from "
                   + Words.number(lows[i])
                   + " to "
@@ -115,13 +123,9 @@ final class Remarks {
     }
   }
 
-  private String feature(Field input, int element) {
-    return schema.columns().stream()
-        .filter(column -> column.field().equals(input.name()))
-        .skip(element)
-        .findFirst()
-        .filter(column -> !column.name().isEmpty())
-        .map(column -> Words.quote(column.name()))
-        .orElse(input.name() + "[" + element + "]");
+  private static String feature(Field input, List<ColumnSchema> columns, int element) {
+    return element < columns.size() && !columns.get(element).name().isEmpty()
+        ? Words.quote(columns.get(element).name())
+        : input.name() + "[" + element + "]";
   }
 }
