@@ -80,6 +80,18 @@ final class Backbones {
     return n.write(n.add("Reshape", x, n.integers(0, -1)));
   }
 
+  /** A convolution, and then moves that end where they began. */
+  static Path roundabout() {
+    Network n = new Network(3, 12, 10);
+    Map<String, ?> swap = Map.of("perm", List.of(0, 1, 3, 2));
+    String x = n.add("Flatten", n.add("Transpose", swap, n.conv(INPUT, 3, 4, 3, 1, 1)));
+    x = n.add("Transpose", swap, n.add("Reshape", x, n.integers(0, 4, 10, 12)));
+    x = n.add("Pad", Map.of("mode", "reflect"), x, n.integers(0, 0, 2, 0, 0, 0, 1, 0));
+    x = n.add("Pad", x, n.integers(0, 1, 0, 0, 0, 0, 0, 0));
+    x = n.add("Slice", x, n.integers(1, 2), n.integers(5, -1), n.integers(1, 2));
+    return n.write(n.add("Concat", Map.of("axis", 3), n.split(x, 3).toArray(String[]::new)));
+  }
+
   /** A model around a file, with a head of three classes and the file's result as its output. */
   static String model(String name, String annotations) {
     return """

@@ -131,13 +131,7 @@ class PretrainedAxesTest {
   void gradientsFindTheirWayBackThroughEveryMove() {
     Network plain = new Network(3, 12, 10);
     Path direct = plain.write(plain.conv(INPUT, 3, 4, 3, 1, 1));
-    Network n = new Network(3, 12, 10);
-    String x = n.add("Flatten", transpose(n, n.conv(INPUT, 3, 4, 3, 1, 1), 1, 3, 2));
-    x = transpose(n, view(n, x, 4, 10, 12), 1, 3, 2);
-    x = n.add("Pad", Map.of("mode", "reflect"), x, n.integers(0, 1, 2, 0, 0, 0, 1, 0));
-    x = n.add("Slice", x, n.integers(1, 2), n.integers(5, -1), n.integers(1, 2));
-    Path roundabout =
-        n.write(n.add("Concat", Map.of("axis", 3), n.split(x, 3).toArray(String[]::new)));
+    Path roundabout = Backbones.roundabout();
     Compilation compiled =
         Javac.compile(
                 model("Direct", pretrained(direct, "")),

@@ -27,6 +27,11 @@ class PretrainedOnGpuTest {
     check(Backbones.vgg());
   }
 
+  @Test
+  void slicesAndPadding() {
+    check(Backbones.roundabout());
+  }
+
   private static void check(Path file) {
     StandIn.configure("devices=2");
     String source = model("Net", pretrained(file, "")).replace("@Adam", "@Sgd");

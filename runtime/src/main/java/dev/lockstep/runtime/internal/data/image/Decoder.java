@@ -7,6 +7,7 @@ import com.twelvemonkeys.imageio.plugins.webp.WebPImageReaderSpi;
 import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
 import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.Limits;
+import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Words;
 import dev.lockstep.runtime.internal.data.store.Folder;
 import java.io.ByteArrayInputStream;
@@ -39,15 +40,18 @@ final class Decoder {
   private static final Pattern SERIOUS = Pattern.compile("(?i)truncated|premature end|bad huffman");
 
   private interface Pixels {
-    Picture read() throws IOException;
+    Picture read(boolean literal) throws IOException;
   }
 
   private final Resize resize;
+  private final boolean literal;
   private final ImageReaderSpi jpeg = new JPEGImageReaderSpi();
   private final int budget = (int) Math.min(1 << 20, Runtime.getRuntime().maxMemory() >> 21);
   private final Semaphore mebibytes = new Semaphore(budget, /* fair= */ true);
 
-  Decoder(Resize resize) {
+  /** A {@link Request#literal literal} decoder gives the pixels that such a run was trained on. */
+  Decoder(Resize resize, boolean literal) {
+    this.literal = literal;
     this.resize = resize;
     // This is how the reader finds the JDK's, to which it delegates.
     synchronized (Decoder.class) {
@@ -87,7 +91,7 @@ final class Decoder {
     try {
       if (kind == ImageKind.NETPBM) {
         Netpbm image = new Netpbm(file);
-        convert(path, image.width, image.height, image::read, into, at);
+        convert(path, image.width, image.height, unused -> image.read(), into, at);
       } else {
         decodeWithReader(path, kind, file, into, at);
       }
@@ -123,7 +127,7 @@ final class Decoder {
           switch (kind) {
             case JPEG -> new Jpeg(file, reader)::read;
             case TIFF -> new Tiff(file, reader)::read;
-            default -> () -> Picture.of(reader.read(0), Tags.orientation(kind, file));
+            default -> unused -> Picture.of(reader.read(0), Tags.orientation(kind, file));
           };
       convert(path, reader.getWidth(0), reader.getHeight(0), pixels, into, at);
       for (String warning : warnings) {
@@ -153,7 +157,7 @@ final class Decoder {
       throws IOException {
     int held = reserve(path, width, height);
     try {
-      resize.apply(pixels.read(), into, at);
+      resize.apply(pixels.read(literal), into, at);
     } finally {
       mebibytes.release(held);
     }

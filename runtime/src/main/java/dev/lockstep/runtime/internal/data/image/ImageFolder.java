@@ -147,7 +147,7 @@ public final class ImageFolder implements Format {
     }
     Sizes sizes = new Sizes(request.known());
     Field input = sizes.resolve(request.inputs().get(0));
-    Decoder decoder = new Decoder(resizeFor(input));
+    Decoder decoder = new Decoder(resizeFor(input), request.literal());
     List<String> notes =
         others.isEmpty() ? List.of() : List.of("not images, so left out: " + Words.list(others));
     if (request.labels().isEmpty()) {
@@ -160,7 +160,8 @@ public final class ImageFolder implements Format {
     }
     Field label = request.labels().get(0);
     List<String> names = classFolders.stream().map(Folder::nameOf).toList();
-    if (names.stream().allMatch(SPLIT.asMatchPredicate())
+    if (!request.literal()
+        && names.stream().allMatch(SPLIT.asMatchPredicate())
         && !request.known().classNames(label.name()).containsAll(names)) {
       throw BadDataException.at(
           path,

@@ -38,12 +38,14 @@ final class Jpeg {
     }
   }
 
-  Picture read() throws IOException {
+  /** A {@code literal} reading goes by Adobe's marker alone. */
+  Picture read(boolean literal) throws IOException {
     int orientation = Tags.orientation(ImageKind.JPEG, file);
-    return Picture.of(reader.readRaster(0, null), colours(), (1 << file[frame]) - 1, orientation);
+    return Picture.of(
+        reader.readRaster(0, null), colours(literal), (1 << file[frame]) - 1, orientation);
   }
 
-  private Colours colours() {
+  private Colours colours(boolean literal) {
     int components = file[frame + 5];
     int adobe = Tags.jpegSegment(file, APP14, "Adobe");
     boolean transformed = adobe >= 0 && file[adobe + 11] != 0;
@@ -51,6 +53,8 @@ final class Jpeg {
       return transformed ? Colours.YCCK : Colours.INVERTED_CMYK;
     } else if (components != 3) {
       return Colours.GREY;
+    } else if (literal) {
+      return adobe >= 0 && !transformed ? Colours.RGB : Colours.YCC;
     } else if (Tags.jpegSegment(file, APP0, "JFIF\0") >= 0 || transformed) {
       return Colours.YCC;
     }

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
+import java.awt.image.DataBuffer;
 import java.awt.image.IndexColorModel;
 import java.awt.image.Raster;
 import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,8 +94,12 @@ final class Picture {
           case 4 -> Colours.CMYK;
           default -> Colours.GREY;
         };
-    int[] bits = model.getComponentSize();
-    Scale scale = (band, sample) -> sample * 255 / ((1 << bits[band < bits.length ? band : 0]) - 1);
+    boolean fractions = model.getTransferType() >= DataBuffer.TYPE_FLOAT;
+    double[] maxima =
+        IntStream.of(model.getComponentSize())
+            .mapToDouble(bits -> fractions ? 1 : Math.pow(2, bits) - 1)
+            .toArray();
+    Scale scale = (band, sample) -> sample * 255 / maxima[band < maxima.length ? band : 0];
     return new Picture(image.getRaster(), colours, scale, true, null, orientation);
   }
 

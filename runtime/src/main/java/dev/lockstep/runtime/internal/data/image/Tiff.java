@@ -89,12 +89,13 @@ final class Tiff {
     }
   }
 
-  Picture read() throws IOException {
+  /** A {@code literal} reading scales floats from 0 to 1, and all integers, to levels. */
+  Picture read(boolean literal) throws IOException {
     ImageReadParam param = reader.getDefaultReadParam();
     param.setDestinationType(reader.getRawImageType(0));
     int orientation = tag(TIFF.TAG_ORIENTATION, 1);
     boolean inverted = space == WHITE_IS_ZERO && bits > 1 && !measured;
-    if (!measured && !inverted && !(grey && bands > 2)) {
+    if (literal || !(measured || inverted || (grey && bands > 2))) {
       return Picture.of(reader.read(0, param), orientation);
     }
     // The reader's own conversion clamps floats to 1, inverts alpha, and keeps one band of grey.

@@ -8,6 +8,10 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import dev.lockstep.runtime.internal.data.Data;
 import dev.lockstep.runtime.internal.data.Disk;
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Progress;
+import dev.lockstep.runtime.internal.data.Request;
+import dev.lockstep.runtime.internal.data.bind.Binder;
+import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.data.store.Folder;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -75,6 +79,25 @@ class ImageFormatsTest {
   void theGreyOfMeasurementsIsNotRounded() {
     assertThat(GREY.rows(recorded("read/float32-rgb.tif")).get(0).get(0))
         .isCloseTo(0.299f * -170 + 0.587f * -202.5f + 0.114f * 350, within(1e-4f));
+  }
+
+  @Test
+  void aRunOfTheFirstFormatKeepsThePixelsThatItWasTrainedOn() {
+    assertThat(literally("float32-fractions.tif").get(0)).isEqualTo(200);
+    assertThat(literally("int16.tif").get(0)).isEqualTo((float) (72 * 200 * 255.0 / 65535));
+    assertThat(literally("lossy-named-bare.jpg")).isEqualTo(literally("lossy-named-jfif.jpg"));
+  }
+
+  private static List<Float> literally(String name) {
+    Request request =
+        new Request(
+            RGBA.fields(),
+            RGBA.options(),
+            RGBA.known(),
+            Progress.NONE,
+            Request.Part.TRAINING,
+            true);
+    return Data.rows(Binder.open(Origin.of(recorded("read/" + name)), request)).get(0);
   }
 
   @Test
