@@ -62,6 +62,12 @@ public final class Mpi implements World {
     if (JOINED.getAndSet(true)) {
       throw new DeviceException("a process can run only one command under MPI");
     }
+    if (!launcher.connects()) {
+      throw new DeviceException(
+          ("%s started %s ranks without PMI, by which MPI finds them; give it --mpi=pmix or"
+                  + " --mpi=pmi2, or name a library that needs neither in %s")
+              .formatted(launcher.name(), launcher.size(), Launcher.LIBRARY));
+    }
     Handles mpi = Bindings.load(launcher);
     Watchdog watchdog = Watchdog.start(launcher.rank());
     int[] level = new int[1];
@@ -72,7 +78,7 @@ public final class Mpi implements World {
     watchdog.endWait();
     check(MPI_Comm_rank(mpi.world(), rank), "tell this rank");
     check(MPI_Comm_size(mpi.world(), size), "count the ranks");
-    if (size[0] != launcher.size()) {
+    if (size[0] < launcher.size()) {
       throw new DeviceException(
           ("%s started %s ranks, but the library (%s) sees %s, so the two do not match; use that"
                   + " library's own mpirun, give srun the --mpi= that it needs, or name the right library in %s")

@@ -60,8 +60,8 @@ final class Watchdog {
       Runtime.getRuntime().halt(0);
     }
     System.err.printf(
-        "error: rank %s waited %s s for the others; one of them hangs or cannot be reached (-D%s sets the limit)%n",
-        rank, seconds, DEADLINE);
+        "error: rank %s waited %s s for the others; one of them hangs or cannot be reached (-D%s sets the limit). %s%n",
+        rank, seconds, DEADLINE, Launcher.OPT_OUT);
     Runtime.getRuntime().halt(1);
   }
 }

@@ -35,10 +35,23 @@ final class Arguments {
 
   /** A guess, made before parsing, at whether the native libraries will be needed. */
   static boolean startReplicas(List<String> words) {
-    return Collections.disjoint(words, List.of("summary", "help", "--help", "-h"));
+    return !onlyAsk(words) && !List.of("help", "summary").contains(command(words));
   }
 
-  /** The command to run; none if help was asked for, and has been printed. */
+  /** Whether the ranks of an MPI job run this command together. Otherwise each runs its own. */
+  static boolean spreadOverRanks(List<String> words) {
+    return List.of("train", "bench").contains(command(words)) && !onlyAsk(words);
+  }
+
+  private static boolean onlyAsk(List<String> words) {
+    return !Collections.disjoint(words, List.of("--help", "-h", "--version"));
+  }
+
+  private static String command(List<String> words) {
+    return words.isEmpty() || words.get(0).startsWith("-") ? COMMANDS.get(0) : words.get(0);
+  }
+
+  /** The command to run; none if help or the version was asked for, and has been printed. */
   Optional<Action> parse(List<String> words) {
     if (words.isEmpty()) {
       return Optional.of(new Train());
@@ -47,13 +60,17 @@ final class Arguments {
       return parse(words.size() == 1 ? List.of("--help") : List.of(words.get(1), "--help"));
     }
     boolean named = !words.get(0).startsWith("-");
-    String name = named ? words.get(0) : COMMANDS.get(0);
+    String name = command(words);
     Action action = action(name);
     CommandLine parser = parser(action);
     try {
       parser.parseArgs(words.subList(named ? 1 : 0, words.size()).toArray(String[]::new));
     } catch (ParameterException e) {
       throw new UsageException(e.getMessage() + "; " + advice(e, name), e);
+    }
+    if (parser.isVersionHelpRequested()) {
+      out.println("Lockstep " + Version.number());
+      return Optional.empty();
     }
     if (!action.commonFlags.help) {
       return Optional.of(action);

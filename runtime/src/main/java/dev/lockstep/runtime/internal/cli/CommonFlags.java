@@ -58,6 +58,9 @@ final class CommonFlags {
       description = "Show this help.")
   boolean help;
 
+  @Option(names = "--version", versionHelp = true, description = "Show Lockstep's version.")
+  boolean version;
+
   Options toOptions() {
     Options options = new Options();
     options.assignments.putAll(assignments);

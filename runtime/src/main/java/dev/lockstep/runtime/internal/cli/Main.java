@@ -37,6 +37,7 @@ public final class Main {
                 errors,
                 args);
     return Launcher.of(System.getenv())
+        .filter(launcher -> Arguments.spreadOverRanks(List.of(args)))
         .map(launcher -> new Rank(launcher, out, err).run(task))
         .orElseGet(() -> task.run(World.alone(), out, err, err));
   }

@@ -31,7 +31,7 @@ record Rank(Launcher launcher, PrintStream out, PrintStream err) {
     try {
       mpi = Mpi.join(launcher);
     } catch (DeviceException e) {
-      report("error: " + e.getMessage() + System.lineSeparator(), Main.BAD_INPUT);
+      report("error: %s. %s%n".formatted(e.getMessage(), Launcher.OPT_OUT), Main.BAD_INPUT);
       return Main.BAD_INPUT;
     }
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
