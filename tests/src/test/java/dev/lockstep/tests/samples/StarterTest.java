@@ -1,8 +1,9 @@
 package dev.lockstep.tests.samples;
 
+import static dev.lockstep.tests.samples.UserProjects.codeIn;
+import static dev.lockstep.tests.samples.UserProjects.entries;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.tests.harness.Checkout;
 import dev.lockstep.tests.harness.History;
 import dev.lockstep.tests.harness.Jdk;
 import dev.lockstep.tests.harness.Outcome;
@@ -12,8 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -23,13 +24,13 @@ class StarterTest {
 
   @BeforeAll
   static void install() throws IOException {
-    user = new UserProjects();
+    user = UserProjects.installed();
   }
 
   @Test
   void theDigitsJarIsSmallAndLearnsOnEveryJdk() throws IOException {
     Path project = user.copyOf("digits");
-    Files.writeString(project.resolve("pom.xml"), pomInReadme());
+    Files.writeString(project.resolve("pom.xml"), codeIn("README.md", "<project>"));
     List<Jdk> jdks = Jdk.installed();
 
     // The newest JDK builds it, which is the harder way round.
@@ -41,6 +42,8 @@ class StarterTest {
     assertThat(entries(jar))
         .contains("dev/lockstep/Mirrored.class")
         .noneMatch(name -> name.startsWith("dev/lockstep/processor") || name.contains("javapoet"));
+    assertThat(Jdk.current().java("-jar", jar, "--version").run().orFail().out().strip())
+        .isEqualTo("Lockstep " + UserProjects.VERSION);
     for (Jdk jdk : jdks) {
       Path folder = Scratch.folder();
       Outcome training = jdk.java("-jar", jar).in(folder).run().orFail();
@@ -83,10 +86,71 @@ class StarterTest {
     assertThat(build.out()).contains("Set the property lockstep.main");
   }
 
-  private static String pomInReadme() {
-    String readme = Checkout.text("README.md");
-    return readme.substring(readme.indexOf("<project>"), readme.indexOf("</project>"))
-        + "</project>";
+  /** The libraries come after the starter's, in versions that Lockstep itself could not use. */
+  @Test
+  void aProjectKeepsItsOwnProcessorsArgumentsAndLibraries() throws IOException {
+    Path project = user.copyOf("digits");
+    String own =
+        """
+        <dependencies>%s</dependencies>
+        <build><plugins><plugin>
+          <artifactId>maven-compiler-plugin</artifactId>
+          <configuration>
+            <annotationProcessorPaths><path>%s</path></annotationProcessorPaths>
+            <compilerArgs><arg>-parameters</arg></compilerArgs>
+          </configuration>
+        </plugin></plugins></build>
+        </project>
+        """;
+    String lombok = "org.projectlombok:lombok:1.18.42";
+    String libraries =
+        Stream.of(
+                lombok,
+                "com.google.protobuf:protobuf-java:3.25.5",
+                "com.fasterxml.jackson.core:jackson-core:2.2.3",
+                "info.picocli:picocli:2.3.0",
+                "net.java.dev.jna:jna:5.12.0")
+            .map(library -> "<dependency>" + coordinates(library) + "</dependency>")
+            .collect(Collectors.joining());
+    replace(
+        project.resolve("pom.xml"), "</project>", own.formatted(libraries, coordinates(lombok)));
+    replace(project.resolve("pom.xml"), "demo.DigitsTrainer", "demo.App");
+    Files.writeString(
+        project.resolve("src/main/java/demo/App.java"),
+        """
+        package demo;
+
+        @lombok.Value @lombok.Builder class App {
+          String text;
+
+          public static void main(String[] args) {
+            var message = com.google.protobuf.StringValue.of("own");
+            App app = App.builder().text(message.getDescriptorForType().getName()).build();
+            System.out.println(app.getText());
+            DigitsTrainer.main(new String[] {"--epochs", "1", "--out", "run"});
+            DigitsTrainer.main(new String[] {"export", "--model", "run", "--out", "digits.onnx"});
+          }
+        }
+        """);
+
+    user.mvn(Jdk.current(), project, "package").orFail();
+    Outcome run = Jdk.current().java("-jar", "target/digits.jar").in(project).run().orFail();
+
+    assertThat(run.out()).startsWith("StringValue").contains("Saved epoch 1", "Wrote digits.onnx");
+  }
+
+  @Test
+  void aBuildThatLeavesOutTheProcessorFails() throws IOException {
+    Outcome build =
+        user.mvn(Jdk.current(), user.copyOf("digits"), "package", "-Dmaven.compiler.proc=none");
+
+    assertThat(build.exitCode()).isNotZero();
+    assertThat(build.out()).contains("no trainer was written");
+  }
+
+  private static String coordinates(String library) {
+    return "<groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>"
+        .formatted((Object[]) library.split(":", -1));
   }
 
   private static String summary(Path project) {
@@ -102,11 +166,5 @@ class StarterTest {
 
   private static void replace(Path file, String old, String replacement) throws IOException {
     Files.writeString(file, Files.readString(file).replace(old, replacement));
-  }
-
-  private static List<String> entries(Path jar) throws IOException {
-    try (var zip = new ZipFile(jar.toFile())) {
-      return zip.stream().map(ZipEntry::getName).toList();
-    }
   }
 }

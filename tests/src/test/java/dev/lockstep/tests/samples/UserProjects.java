@@ -1,8 +1,9 @@
 package dev.lockstep.tests.samples;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.tests.harness.Checkout;
 import dev.lockstep.tests.harness.Command;
-import dev.lockstep.tests.harness.Jars;
 import dev.lockstep.tests.harness.Jdk;
 import dev.lockstep.tests.harness.Outcome;
 import dev.lockstep.tests.harness.Scratch;
@@ -11,6 +12,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /**
  * Maven as a user has it after {@code mvn install}, outside the checkout. Its local repository
@@ -18,19 +21,23 @@ import java.util.List;
  * is copied from the running Maven's repository, or else downloaded.
  */
 final class UserProjects {
-  private static final String VERSION = System.getProperty("lockstep.version");
+  static final String VERSION = System.getProperty("lockstep.version");
+  static final List<String> MODULES = List.of("annotations", "kernels", "processor", "runtime");
+
+  private static UserProjects shared;
 
   private final Path home = Scratch.folder();
   private final Path repository = home.resolve("repository");
   private final Path settings = home.resolve("settings.xml");
 
-  UserProjects() throws IOException {
-    Files.copy(Checkout.path("pom.xml"), installed("parent", "pom"));
-    Files.copy(Checkout.path("samples/pom.xml"), installed("starter", "pom"));
-    for (String module : List.of("annotations", "kernels", "processor", "runtime")) {
-      Files.copy(Checkout.path(module + "/pom.xml"), installed(module, "pom"));
-      Jars.pack(Checkout.path(module + "/target/classes"), installed(module, "jar"));
+  static synchronized UserProjects installed() throws IOException {
+    if (shared == null) {
+      shared = new UserProjects();
     }
+    return shared;
+  }
+
+  private UserProjects() throws IOException {
     String cache =
         """
         <id>cache</id>
@@ -53,36 +60,76 @@ final class UserProjects {
         </settings>
         """
             .formatted(cache, cache));
+    mvn(Jdk.current(), compiledCheckout(), "install", "-Dmaven.test.skip", "-pl", "samples", "-am")
+        .orFail();
+  }
+
+  /** The POMs and the classes that are compiled already, which leaves Maven only the packaging. */
+  private Path compiledCheckout() throws IOException {
+    Path root = Checkout.path("");
+    Path checkout = home.resolve("checkout");
+    try (var poms = Files.find(root, 3, (file, attributes) -> file.endsWith("pom.xml"))) {
+      for (Path pom : poms.toList()) {
+        copy(pom, checkout.resolve(root.relativize(pom)));
+      }
+    }
+    for (String module : MODULES) {
+      copy(root.resolve(module + "/target/classes"), checkout.resolve(module + "/target/classes"));
+    }
+    String filtered = "runtime/src/main/resources";
+    copy(root.resolve(filtered), checkout.resolve(filtered));
+    return checkout;
   }
 
   /** Copies a sample's POM and sources, and nothing that lies around it. */
   Path copyOf(String sample) throws IOException {
-    Path from = Checkout.path("samples/" + sample);
     Path to = Scratch.folder().resolve(sample + " with a space");
-    try (var files = Files.walk(from)) {
-      for (Path file : files.filter(path -> !path.startsWith(from.resolve("target"))).toList()) {
-        Files.copy(file, to.resolve(from.relativize(file)));
-      }
+    for (String part : List.of("pom.xml", "src")) {
+      copy(Checkout.path("samples/" + sample).resolve(part), to.resolve(part));
     }
     return to;
   }
 
-  Outcome mvn(Jdk jdk, Path project, String goal) {
+  private static void copy(Path from, Path to) throws IOException {
+    Files.createDirectories(to.getParent());
+    try (var files = Files.walk(from)) {
+      for (Path file : files.toList()) {
+        Files.copy(file, to.resolve(from.relativize(file)));
+      }
+    }
+  }
+
+  Outcome mvn(Jdk jdk, Path project, String... arguments) {
     String launcher = File.separatorChar == '\\' ? "mvn.cmd" : "mvn";
     return new Command(
             Path.of(System.getProperty("maven.home"), "bin", launcher),
             List.of("--batch-mode", "--no-transfer-progress", "--global-settings", settings),
             "-Dmaven.repo.local=" + repository,
-            goal)
+            List.of(arguments))
         .env("JAVA_HOME", jdk.home())
-        .env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
+        .env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
         .in(project)
         .run();
   }
 
-  private Path installed(String module, String type) throws IOException {
-    String artifact = "lockstep-" + module;
-    Path folder = repository.resolve("dev/lockstep").resolve(artifact).resolve(VERSION);
-    return Files.createDirectories(folder).resolve(artifact + "-" + VERSION + "." + type);
+  /** A module's installed {@code jar} or {@code pom}. */
+  Path artifact(String module, String type) {
+    String name = "lockstep-" + module;
+    return repository.resolve(
+        Path.of("dev/lockstep", name, VERSION, name + "-" + VERSION + "." + type));
+  }
+
+  /** The first block of a page's code that starts with the given text. */
+  static String codeIn(String page, String start) {
+    String text = Checkout.text(page);
+    int from = text.indexOf("\n" + start) + 1;
+    assertThat(from).as("the place of %s in %s", start, page).isPositive();
+    return text.substring(from, text.indexOf("```", from));
+  }
+
+  static List<String> entries(Path jar) throws IOException {
+    try (var zip = new ZipFile(jar.toFile())) {
+      return zip.stream().map(ZipEntry::getName).toList();
+    }
   }
 }
