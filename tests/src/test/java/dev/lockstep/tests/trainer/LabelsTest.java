@@ -182,6 +182,13 @@ class LabelsTest {
     assertThat(refusal("Binary", data)).contains("--label ripe").doesNotContain("CLASSES");
     assertThat(train("Binary", data, "--label", "ripe").orFail().toString())
         .contains("positive class of y is yes");
+
+    Path feature =
+        table(
+            "size,sex,species", 6, i -> i + (i < 3 ? ",male," : ",female,") + "abc".charAt(i % 3));
+    assertThat(refusal("Binary", feature))
+        .contains("units = CLASSES")
+        .doesNotContain("--label sex");
   }
 
   @Test

@@ -131,6 +131,8 @@ final class Misfits {
     }
     String guess = "no column is named " + label.name() + ", so the last is taken for it: ";
     return schema.columns().stream()
+        // A label stands first or last, so a fitting column elsewhere is most likely a feature.
+        .filter(column -> column.position() == 0)
         .filter(column -> classes.room() > 0 && column.vocabulary().size() == classes.room())
         .map(ColumnSchema::name)
         .filter(name -> !name.isEmpty())
