@@ -78,9 +78,11 @@ final class Cases {
     int threads = oneIn(16) ? random.nextInt(2, 4) : 1;
     Arithmetic arithmetic = oneIn(8) ? MIXED_BFLOAT16 : FLOAT32;
     int rank = random.nextInt(1, 4);
+    boolean round = !large && turn.layer != Layer.DENSE && oneIn(2);
     for (int tries = 1; ; tries++) {
       // Cheap ranks would crowd out the others, so one is kept unless the family lacks it.
-      Window window = window(turn.layer, tries < 2000 ? rank : random.nextInt(1, 4));
+      int axes = tries < 2000 ? rank : random.nextInt(1, 4);
+      Window window = round ? roundWindow(turn.layer, axes) : window(turn.layer, axes);
       Case drawn =
           new Case(turn.layer, window, oneIn(2) ? upTo(4) : upTo(512), threads, arithmetic);
       double work = work(drawn);
@@ -149,6 +151,35 @@ final class Cases {
       return new Window(groups * upTo(64), groups * upTo(64), groups, axes);
     }
     return new Window(channels, channels(), 1, axes);
+  }
+
+  /** oneDNN and the rewrites have special paths for sizes that divide each other, or are 1. */
+  private Window roundWindow(Layer layer, int rank) {
+    boolean dilated = !layer.isPool() && oneIn(8);
+    boolean pads = oneIn(3);
+    List<Axis> axes = new ArrayList<>();
+    while (axes.size() < rank) {
+      int kernel = oneOf(1, 1, 1, 2, 2, 3, 4);
+      int stride = dilated ? 1 : oneOf(1, 1, 2, 4, kernel);
+      int dilation = dilated ? oneOf(1, 2, 4) : 1;
+      int length =
+          stride * (axes.size() < rank - 1 ? oneOf(1, 2, 8, 16, 32) : oneOf(1, 2, 4, 4, 8, 32));
+      int overlap = Math.max((kernel - 1) * dilation + 1 - stride, 0);
+      axes.add(
+          pads
+              ? same(length, kernel, stride, dilation)
+              : valid(length + overlap, kernel, stride, dilation));
+    }
+    int channels = roundChannels();
+    if (layer.isPool()) {
+      return new Window(channels, channels, 1, axes);
+    }
+    int groups = oneIn(8) ? roundChannels() : 1;
+    return new Window(groups * channels, groups * roundChannels(), groups, axes);
+  }
+
+  private int roundChannels() {
+    return oneOf(1, 2, 4, 4, 8, 16, 48, 96, 128, 256);
   }
 
   /** Whole vectors, and the counts beside them, are where kernels differ. */

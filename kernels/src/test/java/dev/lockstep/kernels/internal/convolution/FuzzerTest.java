@@ -14,7 +14,7 @@ class FuzzerTest {
 
   @Test
   void everyFamilyGivesThePlainSums() throws Exception {
-    Fuzzer fuzzer = new Fuzzer(Fuzzer.Child.class, Map.of()).run(1, 1500);
+    Fuzzer fuzzer = new Fuzzer(Fuzzer.Child.class, Map.of()).run(3, 2400);
     assertThat(fuzzer.faults).isEmpty();
     for (Family family : Family.values()) {
       assertThat(fuzzer.counts).containsKeys("FLOAT32 " + family, "MIXED_BFLOAT16 " + family);
@@ -24,7 +24,7 @@ class FuzzerTest {
   @Test
   void soDoTheKernelsForAvx2() throws Exception {
     Map<String, String> avx2 = Map.of("ONEDNN_MAX_CPU_ISA", "AVX2");
-    assertThat(new Fuzzer(Fuzzer.Child.class, avx2).run(2, 700).faults).isEmpty();
+    assertThat(new Fuzzer(Fuzzer.Child.class, avx2).run(5, 1000).faults).isEmpty();
   }
 
   @Test
