@@ -181,6 +181,7 @@
                     <artifact>*:*</artifact>
                     <excludes>
                       <exclude>module-info.class</exclude>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
                       <exclude>META-INF/maven/**</exclude>
                       <exclude>META-INF/proguard/**</exclude>
                       <exclude>META-INF/versions/**</exclude>
@@ -194,6 +195,9 @@
                 </filters>
                 <transformers>
                   <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                    <resource>META-INF/LICENSE</resource>
+                  </transformer>
                 </transformers>
               </configuration>
             </execution>
