@@ -103,12 +103,29 @@ class ReportTest {
   @Test
   void aResumedRunLogsEachEpochOnce() throws IOException {
     run("train", "--epochs", 2).orFail();
+    Path events = run.resolve("events.out.tfevents.lockstep");
+    byte[] first = Files.readAllBytes(events);
     run("train", "--epochs", 5, "--resume").orFail();
 
+    // A running TensorBoard reads on from where it was.
+    assertThat(Files.readAllBytes(events)).startsWith(first);
+    assertLogsTheHistory(events, 5);
+  }
+
+  @Test
+  void aRunThatReplacesAnotherLogsUnderALaterName() throws IOException {
+    run("train", "--epochs", 3).orFail();
+    run("train", "--epochs", 2, "--overwrite", "--seed", 1).orFail();
+
+    assertThat(run.resolve("events.out.tfevents.lockstep")).isEmptyFile();
+    assertLogsTheHistory(run.resolve("events.out.tfevents.lockstep.000002"), 2);
+  }
+
+  private void assertLogsTheHistory(Path events, int epochs) throws IOException {
     History history = History.read(run);
     List<String> columns = history.columns().subList(1, history.columns().size());
-    List<Scalar> scalars = scalars(run.resolve("events.out.tfevents.lockstep"));
-    assertThat(scalars).hasSize(5 * columns.size());
+    List<Scalar> scalars = scalars(events);
+    assertThat(scalars).hasSize(epochs * columns.size());
     for (int i = 0; i < scalars.size(); i++) {
       Scalar scalar = scalars.get(i);
       int epoch = i / columns.size();

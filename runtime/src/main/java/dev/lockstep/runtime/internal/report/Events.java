@@ -3,6 +3,9 @@ package dev.lockstep.runtime.internal.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.zip.CRC32C;
 
@@ -13,15 +16,45 @@ final class Events {
   private static final int STEP = 2;
   private static final int FILE_VERSION = 3;
   private static final int SUMMARY = 5;
+  private static final int SESSION_LOG = 7;
+  private static final int STATUS = 1;
+  private static final int START = 1;
   private static final int SUMMARY_VALUE = 1;
   private static final int TAG = 1;
   private static final int SIMPLE_VALUE = 2;
 
+  /** A record's length and its checksum, then the tag and the value of the wall time. */
+  private static final int BYTES_BEFORE_CONTENT = Long.BYTES + Integer.BYTES + 1 + Double.BYTES;
+
   private Events() {}
 
-  /** The record with which a file starts. */
-  static byte[] header() {
-    return framed(event().bytes(FILE_VERSION, "brain.Event:2".getBytes(UTF_8)));
+  /** A whole log. Its start tells a reader to forget what earlier files said. */
+  static List<byte[]> of(List<Map<String, Double>> history) {
+    List<byte[]> records = new ArrayList<>();
+    records.add(framed(event().bytes(FILE_VERSION, "brain.Event:2".getBytes(UTF_8))));
+    records.add(framed(event().bytes(SESSION_LOG, new Message().integer(STATUS, START).encoded())));
+    for (int epoch = 0; epoch < history.size(); epoch++) {
+      records.add(scalars(epoch + 1, history.get(epoch)));
+    }
+    return records;
+  }
+
+  /** How many of the first records a file consists of, times aside; 0 if it holds anything else. */
+  static int countIn(byte[] file, List<byte[]> records) {
+    int count = 0;
+    for (int at = 0; at < file.length; at += records.get(count++).length) {
+      if (count == records.size() || !isAt(file, at, records.get(count))) {
+        return 0;
+      }
+    }
+    return count;
+  }
+
+  private static boolean isAt(byte[] file, int at, byte[] record) {
+    int end = record.length - Integer.BYTES;
+    return at + record.length <= file.length
+        && Arrays.equals(
+            file, at + BYTES_BEFORE_CONTENT, at + end, record, BYTES_BEFORE_CONTENT, end);
   }
 
   static byte[] scalars(int step, Map<String, Double> values) {

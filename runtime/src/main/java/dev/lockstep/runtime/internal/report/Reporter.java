@@ -2,11 +2,14 @@ package dev.lockstep.runtime.internal.report;
 
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Words;
+import dev.lockstep.runtime.internal.store.EventFiles;
 import dev.lockstep.runtime.internal.store.RunFolder;
 import dev.lockstep.runtime.internal.sweep.Trials;
 import dev.lockstep.runtime.internal.training.Fit;
 import java.io.ByteArrayOutputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Keeps a folder's report and events up to date. Failing to write them never ends a run. */
@@ -66,19 +69,28 @@ public final class Reporter {
         .ifPresent(confusion -> ConfusionTable.draw(html, confusion, basis));
   }
 
-  /** The file starts afresh from the history, so that a resumed run logs no epoch twice. */
+  /** Adds to the log of a run that has been resumed, and replaces that of any other. */
   private void log(Fit fit) {
+    EventFiles files = new EventFiles(folder);
+    List<Map<String, Double>> history = fit.history();
     int from = logged;
-    ByteArrayOutputStream records = new ByteArrayOutputStream();
-    if (from == 0) {
-      records.writeBytes(Events.header());
-    }
-    for (int epoch = from; epoch < fit.history().size(); epoch++) {
-      records.writeBytes(Events.scalars(epoch + 1, fit.history().get(epoch)));
-    }
     logged = 0; // A failed write may leave half a record.
-    folder.writeEvents(records.toByteArray(), from > 0);
-    logged = fit.history().size();
+    if (from == 0) {
+      List<byte[]> records = Events.of(history);
+      int present = Events.countIn(files.read(), records);
+      ByteArrayOutputStream rest = new ByteArrayOutputStream();
+      records.subList(present, records.size()).forEach(rest::writeBytes);
+      if (present == 0) {
+        files.replace(rest.toByteArray());
+      } else {
+        files.append(rest.toByteArray());
+      }
+    } else {
+      for (int epoch = from; epoch < history.size(); epoch++) {
+        files.append(Events.scalars(epoch + 1, history.get(epoch)));
+      }
+    }
+    logged = history.size();
   }
 
   private void attempt(Runnable write) {

@@ -2,8 +2,6 @@ package dev.lockstep.runtime.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
@@ -25,7 +23,6 @@ public record RunFolder(Path path) {
   private static final String TRIALS = "trials.csv";
   private static final String REPORT = "report.html";
   private static final String PROFILE = "profile.json";
-  private static final String EVENTS = "events.out.tfevents.lockstep";
 
   public Path weights() {
     return path.resolve(WEIGHTS);
@@ -136,18 +133,6 @@ public record RunFolder(Path path) {
     replace(REPORT, page);
   }
 
-  /** Not by renaming, because a running TensorBoard keeps the file open. */
-  public void writeEvents(byte[] records, boolean append) {
-    try {
-      if (!append) {
-        Files.deleteIfExists(path.resolve(EVENTS));
-      }
-      Files.write(path.resolve(EVENTS), records, append ? APPEND : CREATE_NEW, NOFOLLOW_LINKS);
-    } catch (IOException e) {
-      throw unwritable(e);
-    }
-  }
-
   private void replace(String name, String text) {
     try (var file = new PendingFile(path.resolve(name))) {
       file.stream().write(text.getBytes(UTF_8));
@@ -157,7 +142,7 @@ public record RunFolder(Path path) {
     }
   }
 
-  private UncheckedIOException unwritable(IOException cause) {
+  UncheckedIOException unwritable(IOException cause) {
     return new UncheckedIOException(
         "cannot write in " + path + ": " + BadDataException.reason(cause), cause);
   }
