@@ -9,19 +9,33 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The JSON at the start of a safetensors file, which says where each tensor lies. */
 final class SafetensorsHeader {
+  private static final String METADATA = "__metadata__";
+
+  /** The key in the metadata of a {@link TensorChecksum}. */
+  static final String CHECKSUM = "lockstep_crc32c";
+
   /** A tensor, and its bytes as counted from the end of the header. */
   record Entry(String dtype, List<Long> shape, long start, long end) {}
+
+  final Map<String, Entry> entries = new LinkedHashMap<>();
+
+  /** Null in a file that something else wrote. */
+  @Nullable String checksum;
 
   private SafetensorsHeader() {}
 
   /** Padded with spaces, so that the data is aligned for those who map it. */
-  static byte[] write(List<NamedArray> arrays) throws IOException {
+  static byte[] write(List<NamedArray> arrays, String checksum) throws IOException {
     var bytes = new ByteArrayOutputStream();
     try (JsonGenerator json = Json.FACTORY.createGenerator(bytes)) {
       json.writeStartObject();
+      json.writeObjectFieldStart(METADATA);
+      json.writeStringField(CHECKSUM, checksum);
+      json.writeEndObject();
       long start = 0;
       for (NamedArray array : arrays) {
         long end = start + (long) array.values().length * Float.BYTES;
@@ -40,21 +54,28 @@ final class SafetensorsHeader {
     return bytes.toByteArray();
   }
 
-  static Map<String, Entry> read(byte[] bytes) throws IOException {
-    Map<String, Entry> entries = new LinkedHashMap<>();
+  static SafetensorsHeader read(byte[] bytes) throws IOException {
+    SafetensorsHeader header = new SafetensorsHeader();
     try (JsonParser json = Json.FACTORY.createParser(bytes)) {
       json.nextToken();
       Json.members(
           json,
           name -> {
-            if (name.equals("__metadata__")) {
-              json.skipChildren();
-            } else {
-              entries.put(name, readEntry(json, name));
+            if (!name.equals(METADATA)) {
+              header.entries.put(name, readEntry(json, name));
+            } else if (!json.hasToken(JsonToken.VALUE_NULL)) {
+              Json.members(json, key -> header.readMetadata(json, key));
             }
           });
     }
-    return entries;
+    return header;
+  }
+
+  private void readMetadata(JsonParser json, String key) throws IOException {
+    if (key.equals(CHECKSUM)) {
+      checksum = Json.scalar(json);
+    }
+    json.skipChildren();
   }
 
   private static Entry readEntry(JsonParser json, String name) throws IOException {

@@ -25,6 +25,11 @@ public final class WeightsFile {
 
   private static final int CHUNK_BYTES = 1 << 16;
 
+  private interface ChunkConsumer {
+    void accept(ByteBuffer chunk) throws IOException;
+  }
+
+  private final TensorChecksum checksum = new TensorChecksum();
   private final Path file;
   private final FileChannel channel;
 
@@ -34,18 +39,26 @@ public final class WeightsFile {
   }
 
   static void write(OutputStream out, List<NamedArray> arrays) throws IOException {
-    byte[] header = SafetensorsHeader.write(arrays);
-    ByteBuffer chunk = ByteBuffer.allocate(CHUNK_BYTES).order(LITTLE_ENDIAN);
-    out.write(chunk.putLong(0, header.length).array(), 0, Long.BYTES);
+    TensorChecksum checksum = new TensorChecksum();
+    for (NamedArray array : arrays) {
+      checksum.startTensor(array.name());
+      encode(array.values(), checksum::add);
+    }
+    byte[] header = SafetensorsHeader.write(arrays, checksum.hex());
+    out.write(ByteBuffer.allocate(Long.BYTES).order(LITTLE_ENDIAN).putLong(header.length).array());
     out.write(header);
     for (NamedArray array : arrays) {
-      float[] values = array.values();
-      for (int done = 0; done < values.length; ) {
-        int count = Math.min(values.length - done, CHUNK_BYTES / Float.BYTES);
-        chunk.asFloatBuffer().put(values, done, count);
-        out.write(chunk.array(), 0, count * Float.BYTES);
-        done += count;
-      }
+      encode(array.values(), chunk -> out.write(chunk.array(), 0, chunk.limit()));
+    }
+  }
+
+  private static void encode(float[] values, ChunkConsumer consumer) throws IOException {
+    int most = Math.min(values.length, CHUNK_BYTES / Float.BYTES);
+    ByteBuffer chunk = ByteBuffer.allocate(most * Float.BYTES).order(LITTLE_ENDIAN);
+    for (int done = 0; done < values.length; done += most) {
+      int count = Math.min(values.length - done, most);
+      chunk.asFloatBuffer().put(values, done, count);
+      consumer.accept(chunk.limit(count * Float.BYTES));
     }
   }
 
@@ -59,7 +72,8 @@ public final class WeightsFile {
   }
 
   private List<NamedArray> read(List<Buffer> weights) throws IOException {
-    Map<String, Entry> entries = readHeader();
+    SafetensorsHeader header = readHeader();
+    Map<String, Entry> entries = header.entries;
     long data = channel.position();
     List<NamedArray> arrays = new ArrayList<>();
     for (Buffer weight : weights) {
@@ -77,10 +91,15 @@ public final class WeightsFile {
     if (!entries.isEmpty()) {
       throw mismatch("the model has no weight '" + entries.keySet().iterator().next() + "'");
     }
+    if (header.checksum != null && !header.checksum.equals(checksum.hex())) {
+      throw new UsageException(
+          "%s is damaged: its checksum is wrong; use another copy of it. If you changed it on purpose, save it without '%s' in its metadata"
+              .formatted(file, SafetensorsHeader.CHECKSUM));
+    }
     return arrays;
   }
 
-  private Map<String, Entry> readHeader() throws IOException {
+  private SafetensorsHeader readHeader() throws IOException {
     long rest = channel.size() - Long.BYTES;
     long length = rest < 0 ? -1 : fill(ByteBuffer.allocate(Long.BYTES)).getLong();
     if (length < 2 || length > MAX_HEADER_BYTES) {
@@ -105,11 +124,12 @@ public final class WeightsFile {
       throw cutShort(data + entry.end());
     }
     channel.position(data + entry.start());
+    checksum.startTensor(weight.name());
     float[] values = new float[Math.toIntExact(weight.elements())];
     ByteBuffer chunk = ByteBuffer.allocate(CHUNK_BYTES);
     for (int done = 0; done < values.length; ) {
       int count = Math.min(values.length - done, CHUNK_BYTES / dtype.bytes);
-      fill(chunk.clear().limit(count * dtype.bytes));
+      checksum.add(fill(chunk.clear().limit(count * dtype.bytes)));
       while (chunk.hasRemaining()) {
         values[done++] = dtype.read(chunk);
       }
