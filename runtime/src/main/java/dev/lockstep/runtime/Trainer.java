@@ -197,7 +197,7 @@ public abstract class Trainer<M> implements AutoCloseable {
   private static void refuseUnderMpi() {
     if (ONE_OF_SEVERAL_RANKS) {
       throw new IllegalStateException(
-          "this process is one of several MPI ranks, and each would train a model of its own; call the trainer's main, which joins them");
+          "this process is one of several MPI ranks, and each would train a model of its own; call the trainer's main, which joins them, or set LOCKSTEP_MPI=none to train separate models");
     }
   }
 

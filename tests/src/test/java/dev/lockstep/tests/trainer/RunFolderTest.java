@@ -58,7 +58,7 @@ class RunFolderTest {
             "odds.bias");
     assertThat(weights.get("hidden.kernel").shape()).containsExactly(4, 6);
     JsonNode model = Json.read(run.resolve("model.json"));
-    assertThat(model.get("format").intValue()).isEqualTo(1);
+    assertThat(model.get("format").intValue()).isEqualTo(2);
     assertThat(model.get("seed").intValue()).isEqualTo(5);
     assertThat(model.get("sizes")).isEqualTo(Json.parse("{\"FEATURES\": 4, \"CLASSES\": 3}"));
     assertThat(model.get("hyperparameters"))
@@ -155,8 +155,8 @@ class RunFolderTest {
       delimiter = '|',
       textBlock =
           """
-          "format" : 1   | "format" : 2     | newer Lockstep
-          "format" : 1,  | ''               | no "format"
+          "format" : 2   | "format" : 3     | newer Lockstep
+          "format" : 2,  | ''               | no "format"
           "UNITS" : 6    | "UNITS" : "six"  | UNITS must be a whole number
           "UNITS" : 6    | "UNITS" : [6]    | damaged at line
           "UNITS" : 6    | "UNITS" : 7      | hidden.kernel

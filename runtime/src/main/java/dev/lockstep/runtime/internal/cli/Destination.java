@@ -2,8 +2,10 @@ package dev.lockstep.runtime.internal.cli;
 
 import dev.lockstep.kernels.internal.collective.World;
 import dev.lockstep.runtime.internal.session.Identity;
+import dev.lockstep.runtime.internal.setup.FirstStart;
 import dev.lockstep.runtime.internal.setup.UsageException;
 import dev.lockstep.runtime.internal.store.Checkpoints;
+import dev.lockstep.runtime.internal.store.FirstStarts;
 import dev.lockstep.runtime.internal.store.RunFolder;
 import dev.lockstep.runtime.internal.store.Runs;
 import dev.lockstep.runtime.internal.store.State;
@@ -38,6 +40,11 @@ final class Destination implements AutoCloseable {
       }
     }
 
+    /** The identity and texts of the checkpoint to go on from, which the data is read by. */
+    Optional<State> peek(Runs runs) {
+      return resume ? named(runs).flatMap(run -> Checkpoints.peek(run.path())) : Optional.empty();
+    }
+
     private Optional<RunFolder> named(Runs runs) {
       if (out != null) {
         return Optional.of(new RunFolder(out));
@@ -50,24 +57,27 @@ final class Destination implements AutoCloseable {
   private final RunFolder folder;
   private final boolean borrowedName;
   private final Map<String, String> identity;
+  private final FirstStart start;
   private final Checkpoints checkpoints;
   private final Observer display;
   private @Nullable String savedPosition;
 
-  private Destination(Choice choice, Runs runs, Map<String, String> identity, Observer display) {
+  private Destination(
+      Choice choice, Runs runs, Map<String, String> identity, FirstStart start, Observer display) {
     Optional<RunFolder> named = choice.named(runs);
     this.choice = choice;
     this.folder = named.orElseGet(runs::createNext);
     this.borrowedName = named.isEmpty();
     this.identity = identity;
+    this.start = start;
     this.display = display;
     folder.create();
     this.checkpoints = Checkpoints.open(folder.path(), display::warn);
   }
 
   static Destination open(
-      Choice choice, Runs runs, Map<String, String> identity, Observer display) {
-    Destination destination = new Destination(choice, runs, identity, display);
+      Choice choice, Runs runs, Map<String, String> identity, FirstStart start, Observer display) {
+    Destination destination = new Destination(choice, runs, identity, start, display);
     try {
       choice.check(destination.folder);
       return destination;
@@ -95,6 +105,7 @@ final class Destination implements AutoCloseable {
   /** Writes a checkpoint, which a message may later say is from {@code position}. */
   void write(State state, String position) {
     state.identity().putAll(identity);
+    FirstStarts.save(start, state);
     checkpoints.write(state);
     savedPosition = position;
   }

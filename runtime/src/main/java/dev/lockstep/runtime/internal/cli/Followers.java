@@ -12,9 +12,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The ranks that train in step with the leader. They never see the run's folder. */
 final class Followers {
@@ -23,7 +23,7 @@ final class Followers {
   /** Called by every rank. */
   static void requireSameFit(World world, Fit fit) {
     if (world.size() > 1) {
-      Map<String, String> facts = new LinkedHashMap<>(Identity.of("train", fit));
+      Map<String, String> facts = Identity.inWords(Identity.of("train", fit));
       int[] weights =
           fit.engine().weights().stream().mapToInt(w -> Arrays.hashCode(w.values())).toArray();
       facts.put(
@@ -32,19 +32,22 @@ final class Followers {
     }
   }
 
-  /** Called by the leader, with the state that it resumes from. */
-  static void start(World world, Optional<State> saved) {
-    if (world.size() > 1) {
-      world.broadcast(saved.map(Followers::encode).orElse(new byte[0]), 0);
+  /** Gives every rank the state that only the leader can read. */
+  static Optional<State> share(World world, Supplier<Optional<State>> read) {
+    if (world.leads()) {
+      Optional<State> state = read.get();
+      if (world.size() > 1) {
+        world.broadcast(state.map(Followers::encode).orElse(new byte[0]), 0);
+      }
+      return state;
     }
+    byte[] bytes = world.broadcast(new byte[0], 0);
+    return bytes.length == 0 ? Optional.empty() : Optional.of(decode(bytes));
   }
 
-  /** Called by each of the others. */
+  /** Called by each rank but the leader. */
   static void follow(World world, Fit fit) {
-    byte[] saved = world.broadcast(new byte[0], 0);
-    if (saved.length > 0) {
-      fit.restore(decode(saved));
-    }
+    share(world, Optional::empty).ifPresent(fit::restore);
     if (!fit.isFinished()) {
       try (StopSignal signal = StopSignal.open(world)) {
         fit.run(new Stopper(signal));

@@ -6,7 +6,9 @@ import dev.lockstep.runtime.internal.console.Figures;
 import dev.lockstep.runtime.internal.console.Table;
 import dev.lockstep.runtime.internal.session.Identity;
 import dev.lockstep.runtime.internal.session.Session;
+import dev.lockstep.runtime.internal.setup.FirstStart;
 import dev.lockstep.runtime.internal.setup.Hyper;
+import dev.lockstep.runtime.internal.setup.Options;
 import dev.lockstep.runtime.internal.setup.UsageException;
 import dev.lockstep.runtime.internal.store.RunFolder;
 import dev.lockstep.runtime.internal.store.Runs;
@@ -16,7 +18,6 @@ import dev.lockstep.runtime.internal.sweep.Trial;
 import dev.lockstep.runtime.internal.sweep.Trials;
 import dev.lockstep.runtime.internal.training.Fit;
 import java.nio.file.Files;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,18 +45,22 @@ final class Sweep extends TrainingAction {
     TrialRunner runner;
     Trials trials;
     Map<String, String> identity;
+    FirstStart start;
+    Runs runs = new Runs(program.blueprint().name() + "-sweep");
+    Options options = options(program, runs);
     // The defaults are tried first, so that a fault of the data or the options is no trial's fault.
-    try (Session session = Session.open(program.blueprint(), options(), program.display())) {
+    try (Session session = Session.open(program.blueprint(), options, program.display())) {
       session.intake().remember();
       Sources sources = locate(session);
       Fit fit = sources.prepare(session, program);
       Search search = new Search(searched, fit.setup().seed());
       trials = new Trials(search, monitor, higherIsBetter(fit));
-      identity = identity(fit, searched);
-      runner = new TrialRunner(program, options(), sources, session.intake(), search, trials);
+      identity = Identity.ofSweep(fit, searched, monitor);
+      start = session.firstStart();
+      runner = new TrialRunner(program, options, sources, session.intake(), search, trials);
     }
-    Runs runs = new Runs(program.blueprint().name() + "-sweep");
-    try (Destination destination = Destination.open(choice(), runs, identity, program.display())) {
+    try (Destination destination =
+        Destination.open(choice(), runs, identity, start, program.display())) {
       if (Files.exists(destination.folder().model())) {
         // Its weights would outlast the sweep, and pass for the sweep's result.
         throw new UsageException(
@@ -112,15 +117,6 @@ final class Sweep extends TrainingAction {
     }
     String score = scores.contains(monitor) ? monitor : monitor.substring(Fit.VALIDATION.length());
     return fit.setup().blueprint().maximized().contains(score);
-  }
-
-  /** Unlike one run, a sweep cannot be given more epochs: its trials would not compare. */
-  private Map<String, String> identity(Fit fit, List<Hyper> searched) {
-    Map<String, String> identity = new LinkedHashMap<>(Identity.of("sweep", fit));
-    searched.forEach(hyper -> identity.put(hyper.name(), hyper.range().toString()));
-    identity.put("--monitor", monitor);
-    identity.put("the number of epochs", Integer.toString(fit.setup().epochs()));
-    return identity;
   }
 
   private static void conclude(Program program, Trials trials, RunFolder folder) {

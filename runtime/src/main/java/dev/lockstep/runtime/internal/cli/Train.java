@@ -32,24 +32,26 @@ final class Train extends TrainingAction {
     if (world.leads()) {
       choice().check();
     }
-    try (Session session = Session.open(program.blueprint(), options(), program.display())) {
+    Runs runs = new Runs(program.blueprint().name());
+    try (Session session =
+        Session.open(program.blueprint(), options(program, runs), program.display())) {
       Fit fit = locate(session).prepare(session, program);
       Followers.requireSameFit(world, fit);
       if (world.leads()) {
-        lead(session, fit, program);
+        lead(session, fit, program, runs);
       } else {
         Followers.follow(world, fit);
       }
     }
   }
 
-  private void lead(Session session, Fit fit, Program program) {
-    Runs runs = new Runs(program.blueprint().name());
+  private void lead(Session session, Fit fit, Program program, Runs runs) {
     try (Destination destination =
-        Destination.open(choice(), runs, Identity.of("train", fit), program.display())) {
+        Destination.open(
+            choice(), runs, Identity.of("train", fit), session.firstStart(), program.display())) {
       Optional<State> saved = destination.resume();
       saved.ifPresent(fit::restore);
-      Followers.start(world, saved);
+      Followers.share(world, () -> saved);
       if (fit.isFinished() && saved.filter(Fit::hadFinished).isPresent()) {
         program.display().note("The run has already finished.");
       } else {

@@ -4,7 +4,10 @@ import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.session.Session;
 import dev.lockstep.runtime.internal.setup.Options;
 import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.store.Fact;
+import dev.lockstep.runtime.internal.store.FirstStarts;
 import dev.lockstep.runtime.internal.store.RunFolder;
+import dev.lockstep.runtime.internal.store.Runs;
 import dev.lockstep.runtime.internal.training.Fit;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +94,19 @@ abstract class TrainingAction extends Action {
     options.seed = seed;
     options.shuffle = !noShuffle;
     options.init = init;
+    return options;
+  }
+
+  /** The options, with what the run that {@code --resume} names has settled, for every rank. */
+  Options options(Program program, Runs runs) {
+    Options options = options();
+    String model = program.blueprint().fingerprint();
+    // What another model settled would not fit, and the data would take the blame.
+    options.resumed =
+        Followers.share(world, () -> choice().peek(runs))
+            .filter(state -> state.identity().getOrDefault(Fact.MODEL.key(), model).equals(model))
+            .map(FirstStarts::restore)
+            .orElse(null);
     return options;
   }
 

@@ -8,17 +8,9 @@ import java.util.List;
  * @param fields the fields to fill, without the labels when it predicts
  * @param known what is already settled: by the training data, or by the user
  * @param part which examples to read, of a file that keeps some apart for validation or testing
- * @param literal whether to learn from the data as a run with a checkpoint of format 1 did, so that
- *     it goes on with the values that it had: columns fill the inputs in order, a column holds
- *     plain numbers or categories as they are typed, and a numeric label is a class index
  */
 public record Request(
-    List<Field> fields,
-    DataOptions options,
-    Schema known,
-    Progress progress,
-    Part part,
-    boolean literal) {
+    List<Field> fields, DataOptions options, Schema known, Progress progress, Part part) {
   /** What the examples are for. */
   public enum Part {
     TRAINING,
@@ -31,12 +23,17 @@ public record Request(
   }
 
   public Request(List<Field> fields, DataOptions options, Schema known, Progress progress) {
-    this(fields, options, known, progress, Part.TRAINING, false);
+    this(fields, options, known, progress, Part.TRAINING);
   }
 
   /** The request for a file that a user's data set wraps, and whose examples it numbers. */
   public Request nested(DataOptions options, Schema known) {
-    return new Request(fields, options, known, Progress.NONE, Part.TRAINING, literal);
+    return new Request(fields, options, known, Progress.NONE, Part.TRAINING);
+  }
+
+  /** See {@link Schema#literal}. */
+  public boolean literal() {
+    return known.literal();
   }
 
   public List<Field> inputs() {

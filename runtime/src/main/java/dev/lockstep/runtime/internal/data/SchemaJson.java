@@ -20,6 +20,7 @@ final class SchemaJson {
     json.writeStartObject();
     json.writeNumberField("features", schema.features());
     json.writeNumberField("classes", schema.classes());
+    json.writeBooleanField("literal", schema.literal());
     json.writeArrayFieldStart("labels");
     for (LabelSchema label : schema.labels()) {
       label.write(json);
@@ -45,6 +46,7 @@ final class SchemaJson {
     int features = 0;
     int classes = 0;
     int tableWidth = 0;
+    boolean literal = true; // Format 1 lacks the member.
     List<LabelSchema> labels = List.of();
     List<ColumnSchema> columns = List.of();
     expect(JsonToken.START_OBJECT, json);
@@ -53,12 +55,13 @@ final class SchemaJson {
         case "features" -> features = readSize(json);
         case "classes" -> classes = readSize(json);
         case "table_width" -> tableWidth = readSize(json);
+        case "literal" -> literal = json.getBooleanValue();
         case "labels" -> labels = readList(json, LabelSchema::read);
         case "columns" -> columns = readList(json, ColumnSchema::read);
         default -> json.skipChildren();
       }
     }
-    return new Schema(features, classes, labels, tableWidth, columns);
+    return new Schema(features, classes, labels, tableWidth, columns, literal);
   }
 
   static <T> List<T> readList(JsonParser json, Element<T> element) throws IOException {

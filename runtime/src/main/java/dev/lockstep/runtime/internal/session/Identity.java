@@ -3,8 +3,10 @@ package dev.lockstep.runtime.internal.session;
 import dev.lockstep.kernels.Buffer;
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Words;
+import dev.lockstep.runtime.internal.setup.Hyper;
 import dev.lockstep.runtime.internal.setup.Setup;
 import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.internal.store.Fact;
 import dev.lockstep.runtime.internal.training.Fit;
 import dev.lockstep.runtime.spi.Recipe;
 import java.nio.file.Path;
@@ -15,45 +17,65 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
- * All that decides the steps of a fit, as a message would name it. The device, the replicas and the
- * number of epochs do not.
+ * All that decides the steps of a fit. The device, the replicas and the number of epochs do not.
  */
 public final class Identity {
   private static final int SHOWN = 4;
+  private static final String ABSENT = "absent";
 
   private Identity() {}
 
+  /** As a checkpoint stores it. */
   public static Map<String, String> of(String command, Fit fit) {
     Setup setup = fit.setup();
     Map<String, String> facts = new LinkedHashMap<>();
-    facts.put("the command", command);
+    facts.put(Fact.COMMAND.key(), command);
     facts.putAll(setup.values().spelled(true));
     facts.putAll(setup.values().spelled(false));
-    facts.put("the batch", Integer.toString(setup.batch()));
-    facts.put("the seed", Long.toString(setup.seed()));
-    facts.put("the order of the examples", setup.shuffle() ? "shuffled" : "their own");
-    facts.put("the training data", describe(fit.training()));
-    facts.put("the validation data", describe(fit.validation()));
-    facts.put(
-        "--steps-per-epoch", setup.stepsPerEpoch() == 0 ? "absent" : "" + setup.stepsPerEpoch());
-    facts.put("the first learning rate", Double.toString(setup.learningRate()));
-    facts.put(
-        "the list of callbacks",
-        setup.rules().stream().map(Identity::describe).toList().toString());
-    facts.put("the list of logged values", setup.scoreNames().toString());
-    for (Buffer weight : setup.weights()) {
-      facts.put("the weight '" + weight.name() + "'", Words.shape(weight.shape()));
+    facts.put(Fact.BATCH.key(), Integer.toString(setup.batch()));
+    facts.put(Fact.SEED.key(), Long.toString(setup.seed()));
+    facts.put(Fact.SHUFFLE.key(), Boolean.toString(setup.shuffle()));
+    facts.put(Fact.TRAINING_DATA.key(), spell(fit.training()));
+    Examples validation = fit.validation();
+    if (validation != null) {
+      facts.put(Fact.VALIDATION_DATA.key(), spell(validation));
     }
+    if (setup.stepsPerEpoch() > 0) {
+      facts.put(Fact.STEPS_PER_EPOCH.key(), Integer.toString(setup.stepsPerEpoch()));
+    }
+    facts.put(Fact.LEARNING_RATE.key(), Double.toString(setup.learningRate()));
     facts.put(
-        "the fingerprint of the layers, losses and optimizer", setup.blueprint().fingerprint());
+        Fact.CALLBACKS.key(), setup.rules().stream().map(Identity::spell).toList().toString());
+    facts.put(Fact.SCORES.key(), setup.scoreNames().toString());
+    for (Buffer weight : setup.weights()) {
+      facts.put(Fact.WEIGHT + weight.name(), weight.shape().toString());
+    }
+    facts.put(Fact.MODEL.key(), setup.blueprint().fingerprint());
+    return facts;
+  }
+
+  /** Unlike one run, a sweep cannot be given more epochs: its trials would not compare. */
+  public static Map<String, String> ofSweep(Fit fit, List<Hyper> searched, String monitor) {
+    Map<String, String> facts = of("sweep", fit);
+    for (Hyper hyper : searched) {
+      Hyper.Range range = hyper.range();
+      facts.put(hyper.name(), range.min() + ".." + range.max() + (range.log() ? " log" : ""));
+    }
+    facts.put(Fact.MONITOR.key(), monitor);
+    facts.put(Fact.EPOCHS.key(), Integer.toString(fit.setup().epochs()));
     return facts;
   }
 
   /** Refuses to go on from a checkpoint that had other facts. */
-  public static void requireSame(Map<String, String> saved, Map<String, String> now, Path run) {
+  public static void requireSame(Map<String, String> stored, Map<String, String> facts, Path run) {
+    Map<String, String> compared = new LinkedHashMap<>(facts);
+    if (!stored.containsKey(Fact.MODEL.key())) {
+      compared.remove(Fact.MODEL.key());
+    }
+    Map<String, String> saved = inWords(stored);
+    Map<String, String> now = inWords(compared);
     Set<String> names = new LinkedHashSet<>(now.keySet());
     names.addAll(saved.keySet());
     List<String> differences =
@@ -61,11 +83,9 @@ public final class Identity {
             .filter(name -> !Objects.equals(saved.get(name), now.get(name)))
             .map(
                 name ->
-                    name
-                        + " was "
-                        + saved.getOrDefault(name, "absent")
-                        + ", and is now "
-                        + now.getOrDefault(name, "absent"))
+                    "%s was %s, and is now %s"
+                        .formatted(
+                            name, saved.getOrDefault(name, ABSENT), now.getOrDefault(name, ABSENT)))
             .toList();
     if (!differences.isEmpty()) {
       String more =
@@ -75,12 +95,61 @@ public final class Identity {
               + run
               + ", which was trained otherwise:"
               + differences.stream().limit(SHOWN).collect(Collectors.joining("\n  ", "\n  ", more))
-              + "\nAdd --resume to its first command, with all its options (--drop, --label, --set and so on), or start anew with another --out.");
+              + "\nAdd --resume to its first command, with all its options (--skip-bad, --set and so"
+              + " on), or start a new run from its weights with --init and another --out.");
     }
   }
 
-  /** Checkpoints store this text, which a record's toString neither promises nor gives quickly. */
-  private static String describe(Recipe.Rule rule) {
+  /** The facts as a message names them. */
+  public static Map<String, String> inWords(Map<String, String> facts) {
+    Map<String, String> worded = new LinkedHashMap<>();
+    facts.forEach(
+        (key, value) -> {
+          Fact fact = Fact.of(key).orElse(null);
+          if (fact != null) {
+            worded.put(name(fact), describe(fact, value));
+          } else if (key.startsWith(Fact.WEIGHT)) {
+            String shape = value.replace('[', '(').replace(']', ')');
+            worded.put("the weight '" + key.substring(Fact.WEIGHT.length()) + "'", shape);
+          } else {
+            worded.put(key, value);
+          }
+        });
+    return worded;
+  }
+
+  private static String name(Fact fact) {
+    return switch (fact) {
+      case COMMAND -> "the command";
+      case BATCH -> "the batch";
+      case SEED -> "the seed";
+      case SHUFFLE -> "the order of the examples";
+      case TRAINING_DATA -> "the training data";
+      case VALIDATION_DATA -> "the validation data";
+      case STEPS_PER_EPOCH -> "--steps-per-epoch";
+      case LEARNING_RATE -> "the first learning rate";
+      case CALLBACKS -> "the list of callbacks";
+      case SCORES -> "the list of logged values";
+      case MODEL -> "the fingerprint of the layers, losses, optimizer and @Schedule";
+      case MONITOR -> "--monitor";
+      case EPOCHS -> "the number of epochs";
+    };
+  }
+
+  private static String describe(Fact fact, String value) {
+    return switch (fact) {
+      case SHUFFLE -> Boolean.parseBoolean(value) ? "shuffled" : "their own";
+      case TRAINING_DATA, VALIDATION_DATA -> {
+        String[] parts = value.split("/", 2);
+        yield Words.count(Long.parseLong(parts[0]), "example")
+            + " with the fingerprint "
+            + parts[1];
+      }
+      default -> value;
+    };
+  }
+
+  private static String spell(Recipe.Rule rule) {
     if (rule instanceof Recipe.EarlyStopping stop) {
       return "EarlyStopping[monitor=%s, patience=%s, minDelta=%s, restoreBest=%s]"
           .formatted(stop.monitor(), stop.patience(), stop.minDelta(), stop.restoreBest());
@@ -92,11 +161,7 @@ public final class Identity {
     return "KeepBest[monitor=" + ((Recipe.KeepBest) rule).monitor() + "]";
   }
 
-  private static String describe(@Nullable Examples examples) {
-    return examples == null
-        ? "absent"
-        : Words.count(examples.size(), "example")
-            + " with the fingerprint "
-            + Long.toHexString(examples.fingerprint());
+  private static String spell(Examples examples) {
+    return examples.size() + "/" + Long.toHexString(examples.fingerprint());
   }
 }

@@ -61,9 +61,19 @@ public final class Intake {
   }
 
   public Examples read(Origin origin) {
-    Examples examples = read(origin, field -> true);
+    return read(origin, Request.Part.TRAINING);
+  }
+
+  Examples read(Origin origin, Request.Part part) {
+    Examples examples = read(origin, part, field -> true);
     schema = examples.schema();
     return examples;
+  }
+
+  /** Whether the data brings its own examples for validation. */
+  boolean hasHeldOut(Origin origin) {
+    return Binder.hasHeldOut(
+        origin, request(blueprint.fields(values), field -> true, schema(), Request.Part.TRAINING));
   }
 
   /** Refuses a folder in which a run's files would replace the data. */
@@ -102,7 +112,7 @@ public final class Intake {
   }
 
   Examples readInputs(Origin origin) {
-    return read(origin, field -> !field.isLabel());
+    return read(origin, Request.Part.TEST, field -> !field.isLabel());
   }
 
   /** Accepts data that may have been read by another trainer. */
@@ -128,6 +138,11 @@ public final class Intake {
     return values;
   }
 
+  /** The same object until more data is read. */
+  Schema learned() {
+    return schema;
+  }
+
   /** What is known of the data. A size that the model already has is not for the data to change. */
   Schema schema() {
     Schema sizes = values.sizes();
@@ -136,15 +151,16 @@ public final class Intake {
         sizes.classes() > 0 ? sizes.classes() : schema.classes());
   }
 
-  private Examples read(Origin origin, Predicate<Field> wanted) {
+  private Examples read(Origin origin, Request.Part part, Predicate<Field> wanted) {
     files.add(origin);
     List<Field> fields = blueprint.fields(values);
-    Examples examples = bind(origin, fields, wanted, schema());
+    Examples examples = bind(origin, request(fields, wanted, schema(), part));
     Hyperparameters sized = sizedBy(examples);
     List<Field> exact = blueprint.fields(sized);
     if (!exact.equals(fields)) {
       // A shape such as {FEATURES / 4, 4} was read as flat, in order to learn FEATURES.
-      examples = bind(origin, exact, wanted, sized.sizes());
+      Schema first = schema.withSizes(sized.sizes().features(), sized.sizes().classes());
+      examples = bind(origin, request(exact, wanted, first, part));
     }
     values = sized;
     if (!quiet) {
@@ -154,13 +170,18 @@ public final class Intake {
     return examples;
   }
 
-  private Examples bind(Origin origin, List<Field> fields, Predicate<Field> wanted, Schema known) {
+  private Request request(
+      List<Field> fields, Predicate<Field> wanted, Schema known, Request.Part part) {
     List<Field> asked = fields.stream().filter(wanted).toList();
-    Request request = new Request(asked, options, known, observer.reading());
+    return new Request(asked, options, known, observer.reading(), part);
+  }
+
+  private Examples bind(Origin origin, Request request) {
     return memory == null
         ? Binder.open(origin, request)
         : memory.computeIfAbsent(
-            List.of(origin, asked, known), key -> Binder.open(origin, request));
+            List.of(origin, request.fields(), request.known(), request.part()),
+            key -> Binder.open(origin, request));
   }
 
   private Hyperparameters sizedBy(Examples examples) {

@@ -1,8 +1,11 @@
 package dev.lockstep.runtime.internal.session;
 
+import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.ColumnSchema;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.LabelSchema;
+import dev.lockstep.runtime.internal.data.Positive;
+import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.setup.Blueprint;
 import dev.lockstep.runtime.internal.setup.Hyperparameters;
 import dev.lockstep.runtime.internal.setup.Options;
@@ -11,9 +14,12 @@ import dev.lockstep.runtime.internal.store.ModelFile;
 import dev.lockstep.runtime.internal.store.RunFolder;
 import dev.lockstep.runtime.internal.training.Observer;
 import dev.lockstep.runtime.spi.Recipe;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +57,39 @@ final class SavedRun {
     Session session = new Session(blueprint, options, observer, intake);
     session.start();
     try {
-      checkFields(values); // After the weights, whose message names the layer that differs.
-    } catch (UsageException e) {
+      // After the weights, whose message names the layer that differs.
+      checkFields(values);
+      checkComputation(before, values);
+    } catch (UsageException | BadDataException e) {
       session.close();
       throw e;
     }
     return session;
+  }
+
+  /** The run that the weights at {@code init} belong to, if they lie in its folder. */
+  static Optional<SavedRun> around(Path init, Blueprint blueprint, Observer observer) {
+    RunFolder folder = new RunFolder(Files.isDirectory(init) ? init : init.resolveSibling(""));
+    boolean ofRun = Files.isDirectory(init) || folder.weights().equals(init);
+    return ofRun && Files.exists(folder.model())
+        ? Optional.of(new SavedRun(folder, blueprint, observer))
+        : Optional.empty();
+  }
+
+  /** How the run read its data, for a new run that starts from its weights. */
+  Schema schema(Hyperparameters values) {
+    try {
+      checkFields(values);
+    } catch (UsageException e) {
+      throw new UsageException(e.getMessage() + "\n" + weightsAlone(), e);
+    }
+    return saved.schema();
+  }
+
+  /** The remedy for data that is not meant to be read as this run read its own. */
+  String weightsAlone() {
+    return "--init keeps the columns and classes of %s. To learn them afresh, copy %s to another folder, and give the copy to --init."
+        .formatted(folder.path(), folder.weights());
   }
 
   /** A hyperparameter that changes the batch or the seed is a choice too. */
@@ -98,6 +131,7 @@ final class SavedRun {
 
   /** Otherwise the data would be blamed for columns that fill no field. */
   private void checkFields(Hyperparameters values) {
+    blueprint.fields(values).forEach(field -> Positive.requireAsTrained(field, saved.schema()));
     List<String> fields = blueprint.fields(values).stream().map(Field::name).toList();
     Stream.concat(
             saved.schema().columns().stream().map(ColumnSchema::field),
@@ -112,6 +146,17 @@ final class SavedRun {
                       + "', and the model has "
                       + String.join(", ", fields));
             });
+  }
+
+  /** A hyperparameter that the user sets now may change the predictions, or set them right. */
+  private void checkComputation(Hyperparameters before, Hyperparameters chosen) {
+    Optional<String> edit = Edits.between(saved.computation(), blueprint.computation(chosen));
+    if (edit.isPresent()
+        && Edits.between(saved.computation(), blueprint.computation(before)).isPresent()) {
+      throw new UsageException(
+          "%s was trained before an edit that changes the model's predictions: %s. Undo the edit, or train on from its weights with --init %s"
+              .formatted(folder.path(), edit.get(), folder.path()));
+    }
   }
 
   private UsageException mismatch(@Nullable String difference) {

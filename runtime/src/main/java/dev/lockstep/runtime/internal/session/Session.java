@@ -1,12 +1,16 @@
 package dev.lockstep.runtime.internal.session;
 
+import dev.lockstep.kernels.Values;
+import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.Examples;
+import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.data.feed.Split;
 import dev.lockstep.runtime.internal.export.OnnxWriter;
 import dev.lockstep.runtime.internal.setup.Agreement;
 import dev.lockstep.runtime.internal.setup.Blueprint;
+import dev.lockstep.runtime.internal.setup.FirstStart;
 import dev.lockstep.runtime.internal.setup.Hyperparameters;
 import dev.lockstep.runtime.internal.setup.Options;
 import dev.lockstep.runtime.internal.setup.Setup;
@@ -29,6 +33,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +52,9 @@ public final class Session implements AutoCloseable {
   private @Nullable Setup setup;
   private @Nullable Engine engine;
   private @Nullable Predictor predictor;
+  private @Nullable SavedRun initial;
+  private @Nullable Schema predictorSchema;
+  private boolean splitByClass;
 
   Session(Blueprint blueprint, Options options, Observer observer, Intake intake) {
     this.blueprint = blueprint;
@@ -62,8 +70,17 @@ public final class Session implements AutoCloseable {
       throw new UsageException("cannot read " + options.init + ": no such file");
     }
     Hyperparameters values = Hyperparameters.defaults(blueprint.hypers()).with(options.assignments);
-    Intake intake = new Intake(blueprint, options.data, observer, values, Schema.UNKNOWN);
+    Optional<SavedRun> initial =
+        options.resumed == null && options.init != null
+            ? SavedRun.around(options.init, blueprint, observer)
+            : Optional.empty();
+    Schema known =
+        options.resumed != null
+            ? options.resumed.schema()
+            : initial.map(run -> run.schema(values)).orElse(Schema.UNKNOWN);
+    Intake intake = new Intake(blueprint, options.data, observer, values, known);
     Session session = new Session(blueprint, options, observer, intake);
+    session.initial = initial.orElse(null);
     if (intake.isSized()) {
       session.setup(); // Refuses a bad setting before any data is read.
     }
@@ -113,14 +130,20 @@ public final class Session implements AutoCloseable {
     return engine;
   }
 
-  /** Reads and checks all that a fit needs. With no validation data, the split applies. */
+  /**
+   * Reads and checks all that a fit needs. With no validation data, it validates on what the file
+   * keeps apart, unless the user has chosen a split; and else on the split.
+   */
   public Fit prepare(Origin data, @Nullable Origin validation, List<Hook> callbacks) {
     stepper.close();
-    Examples training = intake.read(data);
-    Examples heldOut = validation == null ? null : intake.read(validation);
+    Examples training = readForTraining(data);
+    boolean ownPart =
+        validation == null && options.validationSplit == null && intake.hasHeldOut(data);
+    Origin apart = ownPart ? data : validation;
+    Examples heldOut = apart == null ? null : intake.read(apart, Request.Part.VALIDATION);
     Setup setup = engine().setup();
     if (heldOut == null && setup.validationSplit() > 0) {
-      Split split = Split.of(training, setup.validationSplit(), setup.shuffleSplit(), setup.seed());
+      Split split = split(training, setup);
       split.warnings().forEach(observer::warn);
       training = split.training();
       heldOut = split.validation();
@@ -128,6 +151,42 @@ public final class Session implements AutoCloseable {
     Fit fit = new Fit(engine(), training, heldOut, callbacks, observer);
     histories.add(fit.history());
     return fit;
+  }
+
+  /** What the last fit has settled, for its checkpoints. */
+  public FirstStart firstStart() {
+    return new FirstStart(intake.schema(), splitByClass, setup().values().get(Values.LOADED) != 0);
+  }
+
+  /** Says so where the data has to fit an earlier run, since that may be why it is refused. */
+  private Examples readForTraining(Origin data) {
+    try {
+      return intake.read(data);
+    } catch (BadDataException e) {
+      if (options.resumed != null) {
+        throw new BadDataException(
+            e.getMessage() + "\nA resumed run needs the data and the options that it began with.",
+            e);
+      } else if (initial != null) {
+        throw new BadDataException(e.getMessage() + "\n" + initial.weightsAlone(), e);
+      }
+      throw e;
+    }
+  }
+
+  private Split split(Examples all, Setup setup) {
+    double fraction = setup.validationSplit();
+    if (setup.shuffleSplit()) {
+      return Split.random(all, fraction, setup.seed());
+    }
+    boolean allowed = options.resumed == null || options.resumed.splitByClass();
+    Optional<Split> byClass = allowed ? Split.byClass(all, fraction) : Optional.empty();
+    splitByClass = byClass.isPresent();
+    if (splitByClass) {
+      observer.note(
+          "The examples are grouped by class, so each class gives its last ones for validation.");
+    }
+    return byClass.orElseGet(() -> Split.last(all, fraction));
   }
 
   /** Trains on one batch of a pass, which another trainer of the same model may have made. */
@@ -143,7 +202,7 @@ public final class Session implements AutoCloseable {
   }
 
   public Map<String, Double> evaluate(Origin data) {
-    Examples examples = intake.read(data);
+    Examples examples = intake.read(data, Request.Part.TEST);
     try {
       return engine().evaluate(examples, observer, () -> {});
     } finally {
@@ -223,12 +282,15 @@ public final class Session implements AutoCloseable {
         setup.values().spelled(false),
         setup.batch(),
         setup.seed(),
-        intake.schema());
+        intake.schema(),
+        blueprint.computation(setup.values()));
   }
 
+  @SuppressWarnings("ReferenceEquality") // Comparing by value would slow each prediction.
   private Predictor predictor() {
-    if (predictor == null) {
-      predictor = new Predictor(engine());
+    if (predictor == null || predictorSchema != intake.learned()) {
+      predictor = new Predictor(engine(), intake.schema());
+      predictorSchema = intake.learned();
     }
     return predictor;
   }

@@ -40,7 +40,7 @@ public final class Agreement {
     for (int rank = 0; rank < differs.length; rank++) {
       if (differs[rank] != 0) {
         throw new UsageException(
-            "the ranks differ:%s\nGive every rank the same jar, options and data."
+            "the ranks differ:%s\nGive every rank the same jar, options and data, or set LOCKSTEP_MPI=none to make them independent runs."
                 .formatted(differences(leaders, factsOf(rank, world, facts), rank)));
       }
     }

@@ -12,11 +12,6 @@ public record Hyper(String name, Type type, double initial, Range range) {
     public boolean isBounded() {
       return Double.isFinite(min) && Double.isFinite(max);
     }
-
-    @Override
-    public String toString() {
-      return "searched from " + min + " to " + max + (log ? " on a log scale" : "");
-    }
   }
 
   public Hyper(String name, Type type, double initial) {

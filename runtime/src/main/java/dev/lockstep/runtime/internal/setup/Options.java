@@ -28,6 +28,10 @@ public final class Options {
   public boolean shuffle = true;
   public @Nullable Path init;
   public boolean overwrite;
+
+  /** Set where a run goes on from a checkpoint. */
+  public @Nullable FirstStart resumed;
+
   public DataOptions data = DataOptions.DEFAULTS;
   public final Map<String, String> assignments = new LinkedHashMap<>();
 
@@ -47,6 +51,7 @@ public final class Options {
     copy.seed = seed;
     copy.shuffle = shuffle;
     copy.init = init;
+    copy.resumed = resumed;
     copy.overwrite = overwrite;
     copy.data = data;
     copy.assignments.putAll(assignments);

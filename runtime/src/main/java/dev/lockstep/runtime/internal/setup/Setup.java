@@ -39,7 +39,8 @@ public record Setup(
     List<Recipe.Rule> rules) {
 
   public static Setup of(Blueprint blueprint, Options options, Hyperparameters given) {
-    Hyperparameters values = given.loaded(options.init != null);
+    Hyperparameters values =
+        given.loaded(options.resumed == null ? options.init != null : options.resumed.loaded());
     Recipe recipe = recipe(blueprint, values);
     Placement placement = place(blueprint, options, recipe);
     int batch = batch(options, recipe, placement.replicas());

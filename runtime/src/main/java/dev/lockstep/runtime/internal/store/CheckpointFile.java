@@ -15,17 +15,19 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 
 /**
- * A {@link State} as bytes, all big-endian: {@code LOCKSTEP}, the format, three tables of named
- * entries (texts, doubles, floats), and the CRC-32C of all that. Later formats keep the frame.
+ * A {@link State} as bytes, all big-endian: {@code LOCKSTEP}, the format, four tables of named
+ * entries (the identity, texts, doubles, floats), and the CRC-32C of all that. Later formats keep
+ * the frame.
  */
 public final class CheckpointFile {
   private static final byte[] MAGIC = "LOCKSTEP".getBytes(US_ASCII);
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
   private static final int CHUNK_BYTES = 1 << 16;
 
   /** The bytes are not those that were written. */
@@ -35,6 +37,12 @@ public final class CheckpointFile {
     DamagedException(String message) {
       super(message);
     }
+  }
+
+  /** How much of a checkpoint to read. */
+  enum Extent {
+    TEXTS,
+    ALL
   }
 
   private interface Encoder<T> {
@@ -53,6 +61,7 @@ public final class CheckpointFile {
     out.write(MAGIC);
     out.writeInt(FORMAT);
     writeTable(out, state.identity, CheckpointFile::writeText);
+    writeTable(out, state.texts, CheckpointFile::writeText);
     writeTable(out, state.numbers, CheckpointFile::writeDoubles);
     writeTable(out, state.tensors, CheckpointFile::writeFloats);
     out.flush();
@@ -61,33 +70,46 @@ public final class CheckpointFile {
   }
 
   /** Checks the whole file first, so that no length in it is trusted before it is known good. */
-  static State read(Path file) throws IOException {
+  static State read(Path file, Extent extent) throws IOException {
     verify(file);
     try (InputStream in = Files.newInputStream(file)) {
-      return read(in, file.toString());
+      return read(in, file.toString(), extent);
     }
   }
 
   /** Reads bytes that are known to be whole. */
   public static State read(InputStream stream, String name) throws IOException {
+    return read(stream, name, Extent.ALL);
+  }
+
+  private static State read(InputStream stream, String name, Extent extent) throws IOException {
     var in = new DataInputStream(new BufferedInputStream(stream, CHUNK_BYTES));
     if (!Arrays.equals(in.readNBytes(MAGIC.length), MAGIC)) {
       throw new DamagedException("it is no checkpoint");
     }
     int format = in.readInt();
-    if (format != FORMAT) {
+    if (format < 1 || format > FORMAT) {
       throw new UsageException(
           name
               + " has format "
               + format
-              + ", and this trainer reads format "
+              + ", and this trainer reads formats up to "
               + FORMAT
               + "; resume with the trainer that wrote it");
     }
     State state = new State();
-    readTable(in, state.identity, CheckpointFile::readText);
-    readTable(in, state.numbers, CheckpointFile::readDoubles);
-    readTable(in, state.tensors, CheckpointFile::readFloats);
+    if (format == 1) {
+      Map<String, String> worded = new LinkedHashMap<>();
+      readTable(in, worded, CheckpointFile::readText);
+      state.identity.putAll(Format1Identity.migrate(worded));
+    } else {
+      readTable(in, state.identity, CheckpointFile::readText);
+      readTable(in, state.texts, CheckpointFile::readText);
+    }
+    if (extent == Extent.ALL) {
+      readTable(in, state.numbers, CheckpointFile::readDoubles);
+      readTable(in, state.tensors, CheckpointFile::readFloats);
+    }
     return state;
   }
 

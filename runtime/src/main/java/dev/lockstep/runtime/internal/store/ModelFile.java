@@ -4,15 +4,21 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.setup.UsageException;
+import dev.lockstep.runtime.spi.Computation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param model the name of the model's class
  * @param sizes spelled as in {@code --set}, like the hyperparameters
+ * @param computation without steps for format 1, which did not record them
  */
 public record ModelFile(
     String model,
@@ -28,11 +35,12 @@ public record ModelFile(
     Map<String, String> hyperparameters,
     int batch,
     long seed,
-    Schema schema) {
-  private static final int FORMAT = 1;
+    Schema schema,
+    Computation computation) {
+  private static final int FORMAT = 2;
 
   public void write(OutputStream out) throws IOException {
-    try (JsonGenerator json = Json.FACTORY.createGenerator(out).useDefaultPrettyPrinter()) {
+    try (JsonGenerator json = Json.FACTORY.createGenerator(out).setPrettyPrinter(lines())) {
       json.writeStartObject();
       json.writeNumberField("format", FORMAT);
       json.writeStringField("model", model);
@@ -42,6 +50,11 @@ public record ModelFile(
       json.writeNumberField("seed", seed);
       json.writeFieldName("data");
       schema.write(json);
+      json.writeArrayFieldStart("computation");
+      for (String step : computation.steps()) {
+        json.writeString(step);
+      }
+      json.writeEndArray();
       json.writeEndObject();
       json.writeRaw('\n');
     }
@@ -59,6 +72,10 @@ public record ModelFile(
     } catch (IOException e) {
       throw new UsageException("cannot read " + file + ": " + BadDataException.reason(e), e);
     }
+  }
+
+  private static DefaultPrettyPrinter lines() {
+    return new DefaultPrettyPrinter().withArrayIndenter(new DefaultIndenter("  ", "\n"));
   }
 
   private static void writeValues(JsonGenerator json, String name, Map<String, String> values)
@@ -82,6 +99,7 @@ public record ModelFile(
     private @Nullable Long batch;
     private @Nullable Long seed;
     private @Nullable Schema schema;
+    private final List<String> steps = new ArrayList<>();
 
     Reader(Path file, JsonParser json) {
       this.file = file;
@@ -101,7 +119,8 @@ public record ModelFile(
           present("hyperparameters", hyperparameters),
           (int) rows,
           present("seed", seed),
-          present("data", schema));
+          present("data", schema),
+          new Computation(steps));
     }
 
     private void readMember(String name) throws IOException {
@@ -113,6 +132,7 @@ public record ModelFile(
         case "batch" -> batch = Json.whole(json);
         case "seed" -> seed = Json.whole(json);
         case "data" -> schema = Schema.read(json);
+        case "computation" -> readSteps();
         default -> json.skipChildren();
       }
     }
@@ -124,12 +144,19 @@ public record ModelFile(
             file
                 + " has format "
                 + version
-                + ", and this trainer reads format "
+                + ", and this trainer reads formats up to "
                 + FORMAT
                 + "; build it with a newer Lockstep");
       }
-      Json.expect(json, version == FORMAT, "a format of at least 1");
+      Json.expect(json, version >= 1, "a format of at least 1");
       return version;
+    }
+
+    private void readSteps() throws IOException {
+      Json.expect(json, json.hasToken(JsonToken.START_ARRAY), "a list of steps");
+      while (json.nextToken() != JsonToken.END_ARRAY) {
+        steps.add(Json.scalar(json));
+      }
     }
 
     private Map<String, String> readValues() throws IOException {

@@ -3,16 +3,16 @@ package dev.lockstep.runtime.internal.store;
 import dev.lockstep.runtime.internal.setup.UsageException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** The content of a checkpoint. Everything is found by name, and nothing by its place in memory. */
 public final class State {
   final Map<String, String> identity = new LinkedHashMap<>();
+  final Map<String, String> texts = new LinkedHashMap<>();
   final Map<String, double[]> numbers = new LinkedHashMap<>();
   final Map<String, float[]> tensors = new LinkedHashMap<>();
 
-  /**
-   * What a run must have in common with this one in order to go on from it, as messages name it.
-   */
+  /** What a run must have in common with this one in order to go on from it, by {@link Fact}. */
   public Map<String, String> identity() {
     return identity;
   }
@@ -20,6 +20,14 @@ public final class State {
   /** A count fits exactly, up to 2^53. */
   public void put(String name, double... values) {
     numbers.put(name, values);
+  }
+
+  public void putText(String name, String text) {
+    texts.put(name, text);
+  }
+
+  public Optional<String> text(String name) {
+    return Optional.ofNullable(texts.get(name));
   }
 
   public void putTensor(String name, float[] values) {

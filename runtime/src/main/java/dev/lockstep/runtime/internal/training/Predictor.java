@@ -28,10 +28,6 @@ public final class Predictor {
   private final float[][] onlyInput = new float[1][];
   private final float[][] onlyResult = new float[1][];
 
-  public Predictor(Engine engine) {
-    this(engine, Schema.UNKNOWN);
-  }
-
   /** {@code schema} says which codes of categories the model has been trained on. */
   public Predictor(Engine engine, Schema schema) {
     Setup setup = engine.setup();

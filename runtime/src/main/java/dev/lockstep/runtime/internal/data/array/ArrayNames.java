@@ -4,9 +4,15 @@ import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Words;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
-/** Finds the array for each field: the one with its name, or else {@code x} and {@code y}. */
+/**
+ * Finds the array for each field: the one with its name, or else {@code x} and {@code y}. Where the
+ * names say which part of the data an array is, all fields come from one part.
+ */
 final class ArrayNames {
   private ArrayNames() {}
 
@@ -25,27 +31,88 @@ final class ArrayNames {
                 + ", for "
                 + field.describe()
                 + "; it has "
-                + (names.isEmpty() ? "none" : Words.list(names)));
+                + (names.isEmpty() ? "none" : Words.list(names))
+                + (field.isLabel()
+                    ? "; name the label's array with --label"
+                    : "; give the array, or the @Input, the other's name"));
       }
     }
     return found;
   }
 
+  /** Whether the arrays for validation are others than those for training. */
+  static boolean hasHeldOut(List<String> names, Request request) {
+    return part(names, request, Request.Part.TRAINING).equals(Optional.of(NamedPart.TRAIN))
+        && !part(names, request, Request.Part.VALIDATION).equals(Optional.of(NamedPart.TRAIN));
+  }
+
+  /** Which arrays were read, where that is not plain from the fields' names. */
+  static List<String> notes(List<String> names, int[] found, Request request) {
+    return part(names, request, request.part()).isEmpty()
+        ? List.of()
+        : List.of("from " + Words.list(IntStream.of(found).mapToObj(names::get).toList()));
+  }
+
+  /** The index of an array that has as many examples as the training data, whatever the model. */
+  static int anyForTraining(List<String> names) {
+    int plain = names.indexOf("x");
+    return plain >= 0
+        ? plain
+        : IntStream.range(0, names.size())
+            .filter(array -> !NamedPart.TRAIN.strip(names.get(array)).isEmpty())
+            .findFirst()
+            .orElse(0);
+  }
+
   /** The index of a field's array, or -1. */
   static int find(List<String> names, Field field, Request request) {
-    for (String spelling : spellings(field, request)) {
-      int exact = names.indexOf(spelling);
-      int found =
-          exact >= 0 ? exact : names.stream().map(Words::key).toList().indexOf(Words.key(spelling));
-      if (found >= 0) {
-        return found;
-      }
+    Optional<NamedPart> part = part(names, request, request.part());
+    if (part.isPresent()) {
+      return findIn(part.get(), names, field, request);
+    }
+    int found = indexOf(names, spellings(field, request));
+    if (found >= 0) {
+      return found;
     }
     if (names.size() == 1 && request.fields().size() == 1) {
       return 0;
     }
     // np.savez(file, x, y) numbers its arrays.
     return names.indexOf("arr_" + position(field, request));
+  }
+
+  /** The part to read, unless the first input has an array that belongs to none. */
+  private static Optional<NamedPart> part(
+      List<String> names, Request request, Request.Part purpose) {
+    Field first = request.inputs().get(0);
+    return indexOf(names, spellings(first, request)) >= 0
+        ? Optional.empty()
+        : NamedPart.serving(purpose).stream()
+            .filter(part -> findIn(part, names, first, request) >= 0)
+            .findFirst();
+  }
+
+  private static int findIn(NamedPart part, List<String> names, Field field, Request request) {
+    List<String> wanted = new ArrayList<>(spellings(field, request));
+    // --label may name the array of any part.
+    for (NamedPart any : NamedPart.values()) {
+      wanted.add(any.strip(wanted.get(0)));
+    }
+    if (wanted.contains("x") || wanted.contains("y")) {
+      wanted.add(field.isLabel() ? "labels" : "images");
+    }
+    wanted.removeIf(String::isEmpty);
+    return indexOf(names.stream().map(part::strip).toList(), wanted);
+  }
+
+  private static int indexOf(List<String> names, List<String> spellings) {
+    List<String> keys = names.stream().map(Words::key).toList();
+    return spellings.stream()
+        .mapToInt(
+            name -> names.contains(name) ? names.indexOf(name) : keys.indexOf(Words.key(name)))
+        .filter(index -> index >= 0)
+        .findFirst()
+        .orElse(-1);
   }
 
   /** A field's place where arrays have no names: the inputs come first, and then the labels. */

@@ -8,7 +8,9 @@ import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.Sizes;
 import dev.lockstep.runtime.internal.data.Source;
 import dev.lockstep.runtime.internal.data.Words;
+import dev.lockstep.runtime.internal.data.store.FileStamps;
 import dev.lockstep.runtime.internal.data.store.Folder;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.stream.IntStream;
 /** A file for each example. */
 final class ExampleFiles implements Source {
   private final List<Path> files;
+  private final FileStamps stamps;
   private final Request request;
   private final List<Field> fields;
   private final List<List<Long>> usualShapes;
@@ -24,6 +27,7 @@ final class ExampleFiles implements Source {
 
   private ExampleFiles(List<Path> files, Request request, List<Member> model) {
     this.files = files;
+    this.stamps = new FileStamps(files);
     this.request = request;
     Sizes sizes = new Sizes(request.known());
     this.fields =
@@ -53,17 +57,20 @@ final class ExampleFiles implements Source {
 
   @Override
   public void read(long index, float[][] into, int[] at) {
-    ExampleFile.read(
-        files.get((int) index),
-        request,
-        members -> {
-          for (int field = 0; field < fields.size(); field++) {
-            checkShape(members.get(field), field);
-            if (into[field].length > 0) {
-              members.get(field).loader().load(into[field], at[field]);
-            }
-          }
-        });
+    try {
+      ExampleFile.read(files.get((int) index), request, members -> load(members, into, at));
+    } finally {
+      stamps.requireUnchanged((int) index);
+    }
+  }
+
+  private void load(List<Member> members, float[][] into, int[] at) throws IOException {
+    for (int field = 0; field < fields.size(); field++) {
+      checkShape(members.get(field), field);
+      if (into[field].length > 0) {
+        members.get(field).loader().load(into[field], at[field]);
+      }
+    }
   }
 
   private void checkShape(Member member, int field) {

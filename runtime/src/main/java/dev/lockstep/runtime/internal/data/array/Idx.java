@@ -82,7 +82,7 @@ public final class Idx implements Format {
         request.fields().stream()
             .map(field -> load(field.isLabel() ? labels() : images, request))
             .toList();
-    return StackSource.read(images, stacks, request);
+    return StackSource.read(images, stacks, request, List.of());
   }
 
   private Path labels() {

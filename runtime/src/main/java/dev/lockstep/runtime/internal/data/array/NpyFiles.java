@@ -34,7 +34,7 @@ public final class NpyFiles implements Format {
 
   @Override
   public long count() {
-    Path file = files.get(Math.max(0, names(files).indexOf("x")));
+    Path file = files.get(ArrayNames.anyForTraining(names(files)));
     try (Content content = Content.open(file)) {
       return Stack.length(NpyHeader.read(content, file).shape(), file.toString());
     } catch (IOException e) {
@@ -52,11 +52,14 @@ public final class NpyFiles implements Format {
             path,
             "one array cannot fill " + needed + "; give a .npz, or a folder with a .npy for each");
       }
-      return StackSource.read(path, List.of(only), request);
+      return StackSource.read(path, List.of(only), request, List.of());
     }
     int[] found = ArrayNames.match(names(files), request, path);
     return StackSource.read(
-        path, IntStream.of(found).mapToObj(i -> load(files.get(i), request)).toList(), request);
+        path,
+        IntStream.of(found).mapToObj(i -> load(files.get(i), request)).toList(),
+        request,
+        ArrayNames.notes(names(files), found, request));
   }
 
   private static Stack load(Path file, Request request) {

@@ -8,6 +8,7 @@ import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.store.Bytes;
 import dev.lockstep.runtime.internal.data.store.Cache;
 import dev.lockstep.runtime.internal.data.store.Entry;
+import dev.lockstep.runtime.internal.data.store.FileStamps;
 import dev.lockstep.runtime.internal.data.store.Format;
 import dev.lockstep.runtime.internal.data.store.Stamp;
 import java.io.IOException;
@@ -30,7 +31,7 @@ public final class NpzArchive implements Format {
   @Override
   public long count() {
     try (Npz npz = new Npz(path)) {
-      int array = Math.max(0, npz.names().indexOf("x"));
+      int array = ArrayNames.anyForTraining(npz.names());
       return Stack.length(
           NpyHeader.read(npz.open(array), npz.place(array)).shape(), npz.place(array));
     } catch (IOException e) {
@@ -42,10 +43,20 @@ public final class NpzArchive implements Format {
   public Reading read(Request request) {
     try (Npz npz = new Npz(path)) {
       List<Stack> stacks = new ArrayList<>();
-      for (int array : ArrayNames.match(npz.names(), request, path)) {
+      int[] found = ArrayNames.match(npz.names(), request, path);
+      for (int array : found) {
         stacks.add(load(npz, array, request.progress()));
       }
-      return StackSource.read(path, stacks, request);
+      return StackSource.read(path, stacks, request, ArrayNames.notes(npz.names(), found, request));
+    } catch (IOException e) {
+      throw BadDataException.unreadable(path, e);
+    }
+  }
+
+  @Override
+  public boolean hasHeldOut(Request request) {
+    try (Npz npz = new Npz(path)) {
+      return ArrayNames.hasHeldOut(npz.names(), request);
     } catch (IOException e) {
       throw BadDataException.unreadable(path, e);
     }
@@ -53,6 +64,7 @@ public final class NpzArchive implements Format {
 
   private Stack load(Npz npz, int array, Progress progress) throws IOException {
     String place = npz.place(array);
+    FileStamps stamps = new FileStamps(List.of(path));
     try (CheckedInputStream in = npz.open(array);
         FileChannel file = FileChannel.open(path)) {
       NpyHeader header = npz.header(array, in);
@@ -70,7 +82,7 @@ public final class NpzArchive implements Format {
           offset < 0
               ? entry.body()
               : Bytes.map(file, offset + header.length(), layout.bytes(place));
-      return new Stack(place, layout, values);
+      return new Stack(place, layout, values, offset < 0 ? null : stamps);
     }
   }
 

@@ -7,6 +7,7 @@ import dev.lockstep.runtime.internal.data.store.Bytes;
 import dev.lockstep.runtime.internal.data.store.Cache;
 import dev.lockstep.runtime.internal.data.store.Content;
 import dev.lockstep.runtime.internal.data.store.Entry;
+import dev.lockstep.runtime.internal.data.store.FileStamps;
 import dev.lockstep.runtime.internal.data.store.Stamp;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** An array whose first axis counts examples, in mapped memory. */
 final class Stack {
@@ -25,7 +27,11 @@ final class Stack {
   private final long[] exampleSizes;
   private final long size;
 
-  Stack(String place, Layout layout, Bytes values) {
+  /** Of the user's file, where the values are mapped from that and not from the cache. */
+  private final @Nullable FileStamps mapped;
+
+  Stack(String place, Layout layout, Bytes values, @Nullable FileStamps mapped) {
+    this.mapped = mapped;
     this.place = place;
     this.layout = layout;
     this.values = values.withOrder(layout.type().order());
@@ -52,10 +58,11 @@ final class Stack {
           cache.get(
               List.of("unpacked"),
               (body, notes) -> copy(content, layout, place, request.progress(), body::write));
-      return new Stack(place, layout, entry.body());
+      return new Stack(place, layout, entry.body(), null);
     }
+    FileStamps mapped = new FileStamps(List.of(file));
     layout.checkSize(content.file().size() - offset, place);
-    return new Stack(place, layout, Bytes.map(content.file(), offset, layout.bytes(place)));
+    return new Stack(place, layout, Bytes.map(content.file(), offset, layout.bytes(place)), mapped);
   }
 
   /** Passes on an array's bytes, and checks that the stream ends with them. */
@@ -75,6 +82,12 @@ final class Stack {
 
   long size() {
     return size;
+  }
+
+  void requireUnchanged() {
+    if (mapped != null) {
+      mapped.requireMappingUnchanged(0);
+    }
   }
 
   List<Long> exampleShape() {

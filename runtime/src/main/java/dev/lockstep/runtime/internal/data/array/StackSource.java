@@ -23,7 +23,7 @@ final class StackSource implements Source {
     this.widths = Field.widths(fields);
   }
 
-  static Reading read(Path path, List<Stack> stacks, Request request) {
+  static Reading read(Path path, List<Stack> stacks, Request request, List<String> notes) {
     Sizes sizes = new Sizes(request.known());
     List<Field> fields = new ArrayList<>();
     Stack first = stacks.get(0);
@@ -43,7 +43,12 @@ final class StackSource implements Source {
     }
     boolean scattered = stacks.stream().anyMatch(stack -> stack.layout.fortran());
     return new Reading(
-        new StackSource(path, stacks, fields), fields, sizes.addTo(request.known()), scattered);
+        new StackSource(path, stacks, fields),
+        fields,
+        sizes.addTo(request.known()),
+        scattered,
+        notes,
+        List.of());
   }
 
   @Override
@@ -57,6 +62,13 @@ final class StackSource implements Source {
       if (into[field].length > 0) {
         stacks[field].read(index, into[field], at[field], widths[field]);
       }
+    }
+  }
+
+  @Override
+  public void requireUnchanged() {
+    for (Stack stack : stacks) {
+      stack.requireUnchanged();
     }
   }
 

@@ -84,8 +84,7 @@ public final class Binder {
                         request.options(),
                         request.known(),
                         request.progress(),
-                        request.part(),
-                        request.literal())))
+                        request.part())))
         .orElseGet(() -> bind(origin, request, reading, examination));
   }
 

@@ -47,7 +47,11 @@ final class Examination {
       }
       if (Tally.hasClasses(field)) {
         Classes classes = new Classes(request, labelled, stored, f);
-        schema = classes.withWholeNames(schema).map(label -> replace(schema, label)).orElse(schema);
+        schema =
+            classes
+                .withWholeNames(schema)
+                .map(label -> schema.withLabelReplaced(label))
+                .orElse(schema);
         new Misfits(classes, request, schema).requireRoomForNames(name);
         labels.add(classes);
       }
@@ -81,17 +85,8 @@ final class Examination {
   }
 
   private void surveyWith(LabelSchema learned) {
-    schema = replace(schema, learned);
+    schema = schema.withLabelReplaced(learned);
     found = survey.apply(schema);
-  }
-
-  private static Schema replace(Schema schema, LabelSchema learned) {
-    List<LabelSchema> all =
-        schema.labels().stream()
-            .map(label -> label.name().equals(learned.name()) ? learned : label)
-            .toList();
-    return new Schema(
-        schema.features(), schema.classes(), all, schema.tableWidth(), schema.columns());
   }
 
   private void requireAllClassesKept(Classes classes) {

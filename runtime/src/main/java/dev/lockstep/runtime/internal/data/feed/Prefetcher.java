@@ -106,6 +106,8 @@ public final class Prefetcher implements AutoCloseable {
         awaitFilled(slot);
       }
       if (slot.failure instanceof Error error) {
+        // Reading a mapped file that was cut short raises an InternalError, at some later point.
+        source.requireUnchanged();
         throw error;
       } else if (slot.failure != null) {
         throw slot.failure instanceof RuntimeException e
@@ -164,7 +166,11 @@ public final class Prefetcher implements AutoCloseable {
       int piece = (int) (claimed % pieces);
       Throwable failure = null;
       try {
-        fill(slotOf(step).batch, firstStep + step, piece, at);
+        try {
+          fill(slotOf(step).batch, firstStep + step, piece, at);
+        } finally {
+          source.requireUnchanged();
+        }
       } catch (Throwable e) {
         failure = e;
       }

@@ -7,40 +7,95 @@ import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Hashes;
 import dev.lockstep.runtime.internal.data.Words;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
 
 /** Examples divided for training and validation, and what is doubtful about the division. */
 public record Split(Examples training, Examples validation, List<String> warnings) {
   /** No pass over the data has this number, so the split's shuffle is its own. */
   private static final long SHUFFLE_KEY = -1;
 
-  /** Keeps the last {@code fraction} for validation, after a shuffle if that is asked for. */
-  public static Split of(Examples all, double fraction, boolean shuffled, long seed) {
+  /** Keeps the last {@code fraction} for validation. */
+  public static Split last(Examples all, double fraction) {
+    return inOrder(
+        all, fraction, index -> index, "; if the order is not that of time, use --shuffle-split");
+  }
+
+  /** Draws {@code fraction} of the examples for validation. */
+  public static Split random(Examples all, double fraction, long seed) {
+    long key = Hashes.mix(seed, SHUFFLE_KEY);
+    return inOrder(all, fraction, index -> Permutation.at(index, all.size(), key), "");
+  }
+
+  /** Keeps the last {@code fraction} of each class, if the examples are grouped by class. */
+  public static Optional<Split> byClass(Examples all, double fraction) {
+    return IntStream.range(0, all.fields().size())
+        .mapToObj(field -> ClassRuns.ends(all, field))
+        .flatMap(Optional::stream)
+        .filter(ends -> ends.length > 1 && ends.length < all.size())
+        .findFirst()
+        .map(ends -> byClass(all, fraction, ends));
+  }
+
+  private static Split byClass(Examples all, double fraction, long[] ends) {
+    long[] starts = new long[ends.length];
+    long[] cuts = new long[ends.length];
+    Arrays.setAll(starts, run -> run == 0 ? 0 : ends[run - 1]);
+    // Every class is trained, be it with its only example.
+    Arrays.setAll(cuts, run -> starts[run] + Math.max(1, cut(ends[run] - starts[run], fraction)));
+    return of(all, ranges(all, starts, cuts), ranges(all, cuts, ends), "");
+  }
+
+  /** The examples from each of {@code from} up to its {@code to}. */
+  private static Examples ranges(Examples all, long[] from, long[] to) {
+    int[] runs = IntStream.range(0, from.length).filter(run -> from[run] < to[run]).toArray();
+    long[] before = new long[runs.length + 1];
+    for (int i = 0; i < runs.length; i++) {
+      before[i + 1] = before[i] + to[runs[i]] - from[runs[i]];
+    }
+    return all.select(
+        before[runs.length],
+        index -> {
+          int found = Arrays.binarySearch(before, index);
+          int i = found >= 0 ? found : -found - 2;
+          return from[runs[i]] + index - before[i];
+        });
+  }
+
+  /** As Keras rounds. Even the smallest fraction gives one example. */
+  private static long cut(long size, double fraction) {
+    return Math.min(size - 1, (long) Math.floor(size * (1.0 - fraction)));
+  }
+
+  private static Split inOrder(
+      Examples all, double fraction, LongUnaryOperator order, String advice) {
     long size = all.size();
-    long cut = (long) Math.floor(size * (1.0 - fraction));
-    if (cut <= 0 || cut >= size) {
+    long cut = cut(size, fraction);
+    if (cut <= 0) {
       throw new BadDataException(
           "a validation split of "
               + fraction
               + " leaves none of "
               + Words.count(size, "example")
-              + " for "
-              + (cut <= 0 ? "training" : "validation")
-              + "; change --validation-split, or give --validation");
+              + " for training; change --validation-split, or give --validation");
     }
-    long key = Hashes.mix(seed, SHUFFLE_KEY);
-    LongUnaryOperator order = shuffled ? i -> Permutation.at(i, size, key) : i -> i;
-    Examples validation = all.select(size - cut, i -> order.applyAsLong(cut + i));
+    Examples validation = all.select(size - cut, index -> order.applyAsLong(cut + index));
+    return of(all, all.select(cut, order), validation, advice);
+  }
+
+  private static Split of(Examples all, Examples training, Examples validation, String advice) {
     List<String> warnings = new ArrayList<>();
     for (int field = 0; field < all.fields().size(); field++) {
-      warnings.addAll(missingClasses(all, validation, field, shuffled));
+      warnings.addAll(missingClasses(all, validation, field, advice));
     }
-    return new Split(all.select(cut, order), validation, warnings);
+    return new Split(training, validation, warnings);
   }
 
   private static List<String> missingClasses(
-      Examples all, Examples validation, int field, boolean shuffled) {
+      Examples all, Examples validation, int field, String advice) {
     Field label = all.fields().get(field);
     ClassCounts total = all.classCounts().get(label.name());
     // Labels for each position are as large as the inputs, and too costly to read again.
@@ -66,7 +121,7 @@ public record Split(Examples training, Examples validation, List<String> warning
                 + label.name()
                 + ", whose examples are all in the other split: "
                 + Words.list(missing)
-                + (shuffled ? "" : "; if the data is sorted by class, use --shuffle-split"));
+                + advice);
       }
     }
     return warnings;

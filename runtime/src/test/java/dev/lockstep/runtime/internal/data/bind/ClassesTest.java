@@ -11,8 +11,7 @@ import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Field.Kind;
 import dev.lockstep.runtime.internal.data.Field.Trait;
 import dev.lockstep.runtime.internal.data.Npy;
-import dev.lockstep.runtime.internal.data.Progress;
-import dev.lockstep.runtime.internal.data.Request;
+import dev.lockstep.runtime.internal.data.Schema;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -203,15 +202,7 @@ class ClassesTest {
   }
 
   private static Examples literally(Data data, Path table) {
-    return Binder.open(
-        Origin.of(table),
-        new Request(
-            data.fields(),
-            data.options(),
-            data.known(),
-            Progress.NONE,
-            Request.Part.TRAINING,
-            true));
+    return new Data(data.fields(), data.options(), Schema.LITERAL).open(table);
   }
 
   private static Data model(Field label) {

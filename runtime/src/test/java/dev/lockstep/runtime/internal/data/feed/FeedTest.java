@@ -216,10 +216,10 @@ class FeedTest {
   @CsvSource({"10, 0.25, 7", "90, 0.3, 62", "10, 0.8, 1"})
   void aSplitCutsWhereKerasDoes(int size, double fraction, int training) {
     Examples all = counting(size, 1, index -> {});
-    Split ordered = Split.of(all, fraction, false, 1);
+    Split ordered = Split.last(all, fraction);
     assertThat(Data.rows(ordered.training())).isEqualTo(Data.rows(all).subList(0, training));
     assertThat(Data.rows(ordered.validation())).isEqualTo(Data.rows(all).subList(training, size));
-    Split shuffled = Split.of(all, fraction, true, 1);
+    Split shuffled = Split.random(all, fraction, 1);
     List<List<Float>> both =
         Stream.of(shuffled.training(), shuffled.validation())
             .flatMap(part -> Data.rows(part).stream())
@@ -231,6 +231,31 @@ class FeedTest {
   }
 
   @Test
+  void eachClassOfGroupedRowsGivesItsLastShare() {
+    Split split = Split.byClass(classes("bbbbbcaaaaaaaaaa"), 0.2).orElseThrow();
+
+    assertThat(Data.rows(split.validation()).stream().map(row -> row.get(0)))
+        .containsExactly(4f, 14f, 15f);
+    assertThat(Data.rows(split.training()).stream().map(row -> row.get(0)))
+        .containsExactly(0f, 1f, 2f, 3f, 5f, 6f, 7f, 8f, 9f, 10f, 11f, 12f, 13f);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"aabbaabb", "aaaabbba", "abcdefgh"})
+  void anyOtherOrderIsKept(String letters) {
+    assertThat(Split.byClass(classes(letters), 0.2)).isEmpty();
+  }
+
+  /** A row for each letter, with its number. */
+  private Examples classes(String letters) {
+    StringBuilder table = new StringBuilder("a,kind\n");
+    for (int row = 0; row < letters.length(); row++) {
+      table.append(row).append(',').append(letters.charAt(row)).append('\n');
+    }
+    return Data.classifier().open(Disk.write(folder.resolve("t.csv"), table.toString()));
+  }
+
+  @Test
   void aSplitOfSortedRowsWarns() {
     Examples sorted =
         Data.classifier()
@@ -238,15 +263,15 @@ class FeedTest {
                 Disk.write(
                     folder.resolve("t.csv"),
                     "a,kind\n" + "1,cat\n".repeat(30) + "2,dog\n".repeat(20)));
-    assertThat(String.join("\n", Split.of(sorted, 0.4, false, 1).warnings()))
+    assertThat(String.join("\n", Split.last(sorted, 0.4).warnings()))
         .contains(
             "training split is missing 1 class",
             "dog (20)",
             "validation split is missing 1 class",
             "cat (30)",
             "--shuffle-split");
-    assertThat(Split.of(sorted, 0.4, true, 1).warnings()).isEmpty();
-    assertThatThrownBy(() -> Split.of(sorted, 0.99, false, 1))
+    assertThat(Split.random(sorted, 0.4, 1).warnings()).isEmpty();
+    assertThatThrownBy(() -> Split.last(sorted, 0.99))
         .hasMessageContaining("none of 50 examples for training");
   }
 }

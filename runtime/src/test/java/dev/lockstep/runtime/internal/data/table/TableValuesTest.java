@@ -12,11 +12,7 @@ import dev.lockstep.runtime.internal.data.DataOptions;
 import dev.lockstep.runtime.internal.data.Disk;
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Field;
-import dev.lockstep.runtime.internal.data.Progress;
-import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Schema;
-import dev.lockstep.runtime.internal.data.bind.Binder;
-import dev.lockstep.runtime.internal.data.bind.Origin;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -344,14 +340,6 @@ class TableValuesTest {
   }
 
   private static Examples literally(Data data, Path file) {
-    return Binder.open(
-        Origin.of(file),
-        new Request(
-            data.fields(),
-            data.options(),
-            Schema.UNKNOWN,
-            Progress.NONE,
-            Request.Part.TRAINING,
-            true));
+    return new Data(data.fields(), data.options(), Schema.LITERAL).open(file);
   }
 }

@@ -1,0 +1,134 @@
+package dev.lockstep.runtime.internal.session;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.runtime.spi.Computation;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Finds an edit of a model that changes what it predicts from a run's weights. Steps are compared
+ * by what they compute, so fields without weights may be renamed or moved.
+ */
+final class Edits {
+  private static final Pattern OPERAND = Pattern.compile("(?<=[( ])#(\\d{1,9})");
+  private static final Pattern NUMBER =
+      Pattern.compile("(?<=[(= ])-?\\d+(\\.\\d+)?(E-?\\d+)?(?=[,) ])");
+  private static final int MOST_STEPS_SHOWN = 3;
+
+  /** Steps that compute the same, in either model, have the same {@code value}. */
+  private record Step(String field, String call, List<Step> operands, int value) {
+    boolean is(String annotation) {
+      return call.startsWith("@" + annotation + "(");
+    }
+  }
+
+  private final Map<String, Integer> values = new HashMap<>();
+  private final List<Step> before;
+  private final List<Step> now;
+
+  private Edits(Computation before, Computation now) {
+    this.before = parse(before);
+    this.now = parse(now);
+  }
+
+  /** The first such edit in words; none if {@code before} has no steps to compare. */
+  static Optional<String> between(Computation before, Computation now) {
+    return before.steps().isEmpty() ? Optional.empty() : new Edits(before, now).first();
+  }
+
+  /**
+   * Any field that the run had may become an output, as long as its own outputs are still there.
+   */
+  private Optional<String> first() {
+    return missing(now, before)
+        .or(() -> missing(before, now))
+        .or(this::editedLabel)
+        .map(Step::field)
+        .map(
+            field ->
+                "the field '%s' was %s, and is now %s"
+                    .formatted(field, describe(before, field), describe(now, field)));
+  }
+
+  /** The earliest step that one model's outputs need, and the other model lacks. */
+  private static Optional<Step> missing(List<Step> model, List<Step> other) {
+    Set<Integer> present = other.stream().map(Step::value).collect(Collectors.toSet());
+    List<Step> needed =
+        model.stream().filter(s -> s.is("Output")).flatMap(s -> s.operands().stream()).toList();
+    Optional<Step> earliest = Optional.empty();
+    while (true) {
+      Optional<Step> next = needed.stream().filter(s -> !present.contains(s.value())).findFirst();
+      if (next.isEmpty()) {
+        return earliest;
+      }
+      earliest = next;
+      needed = next.get().operands();
+    }
+  }
+
+  private Optional<Step> editedLabel() {
+    return now.stream()
+        .filter(label -> label.is("Label"))
+        .filter(
+            label ->
+                before.stream()
+                    .filter(old -> old.is("Label") && old.field().equals(label.field()))
+                    .anyMatch(old -> old.value() != label.value()))
+        .findFirst();
+  }
+
+  private List<Step> parse(Computation computation) {
+    boolean severalInputs =
+        computation.steps().stream().filter(line -> line.contains(": @Input(")).count() > 1;
+    List<Step> steps = new ArrayList<>();
+    for (String line : computation.steps()) {
+      String field = line.replaceFirst(": .*", "");
+      String call = line.replaceFirst(".*?: ", "");
+      List<Step> operands = new ArrayList<>();
+      String meaning =
+          OPERAND
+              .matcher(call)
+              .replaceAll(
+                  reference -> {
+                    int index = Integer.parseInt(reference.group(1));
+                    if (index >= steps.size()) {
+                      return "?"; // The file was edited, and matches no model.
+                    }
+                    operands.add(steps.get(index));
+                    return "#" + steps.get(index).value();
+                  });
+      meaning = NUMBER.matcher(meaning).replaceAll(n -> Float.valueOf(n.group()).toString());
+      String key = severalInputs && call.startsWith("@Input(") ? field + meaning : meaning;
+      steps.add(new Step(field, call, operands, values.computeIfAbsent(key, k -> values.size())));
+    }
+    return steps;
+  }
+
+  private static String describe(List<Step> model, String field) {
+    List<Step> steps =
+        model.stream().filter(step -> step.field().equals(field) && !step.is("Output")).toList();
+    if (steps.isEmpty()) {
+      return "absent";
+    }
+    return steps.size() > MOST_STEPS_SHOWN
+        ? "an expression of " + steps.size() + " operations"
+        : steps.stream().map(Edits::describe).collect(joining(" then "));
+  }
+
+  private static String describe(Step step) {
+    var operands = step.operands().iterator();
+    return OPERAND
+        .matcher(step.call())
+        .replaceAll(
+            r -> Matcher.quoteReplacement(operands.hasNext() ? operands.next().field() : "?"))
+        .replaceAll(", weights=[^,)]+|(?<=, )value=", "");
+  }
+}

@@ -1,0 +1,12 @@
+package dev.lockstep.runtime.internal.setup;
+
+import dev.lockstep.runtime.internal.data.Schema;
+
+/**
+ * What a run settled when it first started. It keeps these when it resumes, whatever a later
+ * release would choose.
+ *
+ * @param splitByClass whether each class gave its own share to the validation split
+ * @param loaded whether the moving statistics follow the rule for weights from a file
+ */
+public record FirstStart(Schema schema, boolean splitByClass, boolean loaded) {}

@@ -1,0 +1,50 @@
+package dev.lockstep.runtime.internal.store;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import dev.lockstep.runtime.internal.data.Schema;
+import dev.lockstep.runtime.internal.setup.FirstStart;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+
+/** A {@link FirstStart} among a checkpoint's texts. What is absent is as it was in format 1. */
+public final class FirstStarts {
+  private static final String SCHEMA = "start/schema";
+  private static final String SPLIT_BY_CLASS = "start/split_by_class";
+  private static final String LOADED = "start/loaded";
+
+  private FirstStarts() {}
+
+  public static void save(FirstStart start, State state) {
+    state.putText(SCHEMA, toJson(start.schema()));
+    state.putText(SPLIT_BY_CLASS, Boolean.toString(start.splitByClass()));
+    state.putText(LOADED, Boolean.toString(start.loaded()));
+  }
+
+  public static FirstStart restore(State state) {
+    return new FirstStart(
+        state.text(SCHEMA).map(FirstStarts::fromJson).orElse(Schema.LITERAL),
+        state.text(SPLIT_BY_CLASS).map(Boolean::valueOf).orElse(false),
+        state.text(LOADED).map(Boolean::valueOf).orElse(true));
+  }
+
+  private static String toJson(Schema schema) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator json = Json.FACTORY.createGenerator(text)) {
+      schema.write(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  private static Schema fromJson(String text) {
+    try (JsonParser json = Json.FACTORY.createParser(text)) {
+      json.nextToken();
+      return Schema.read(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
