@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <utility>
@@ -118,7 +119,13 @@ void startUp() {
   if (std::exchange(started, true)) return;
   auto quit = [](int) { _exit(4); };
   auto onInterrupt = signal(SIGINT, quit), onTerminate = signal(SIGTERM, quit);
-  if (strikes("sigterm-in-compile", -1)) raise(SIGTERM);
+  if (strikes("sigterm-in-compile", -1)) {
+    static std::atomic<bool> compiling = true;
+    atexit([] { compiling ? report("the exit destroys what a compile is using") : void(); });
+    raise(SIGTERM);
+    sleep(1);
+    compiling = false;
+  }
   signal(SIGINT, onInterrupt);
   signal(SIGTERM, onTerminate);
 }

@@ -69,6 +69,7 @@ class HostProcessTest {
             .run();
 
     assertThat(outcome.exitCode()).as(outcome.err()).isEqualTo(EXIT_ON_SIGTERM);
+    assertThat(outcome.err()).doesNotContain(StandIn.BREACH);
   }
 
   @Test

@@ -9,9 +9,10 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 
 /**
- * Runs native code on a thread that Linux forbids to change signal handlers. While NVRTC starts up,
- * it would answer SIGTERM and Ctrl-C itself, by exiting with 4 and running no shutdown hook. No
- * option turns that off, and a signal may reach any thread, so masking it here would not help.
+ * Runs a compile so that SIGTERM and Ctrl-C stop the JVM as at any other time. While NVRTC starts
+ * up, it would answer them itself, by exiting with 4 and running no shutdown hook. No option turns
+ * that off, and a signal may reach any thread, so Linux is told to keep this one from changing
+ * handlers.
  */
 final class SignalGuard {
   /** What a compiler gets as a program of its own. */
@@ -32,19 +33,33 @@ final class SignalGuard {
 
   private SignalGuard() {}
 
-  static <T> T call(Supplier<T> work) {
+  static <T> T call(Supplier<T> compile) {
+    CompletableFuture<T> result =
+        CompletableFuture.supplyAsync(
+            () -> {
+              if (Platform.isLinux()) {
+                restrictThisThread();
+              }
+              return compile.get();
+            },
+            task -> new Thread(null, task, "lockstep-nvrtc", STACK_BYTES).start());
+    // An exit destroys NVRTC's globals, which would crash a compile that is under way.
+    Thread hook = new Thread(() -> result.handle((value, failure) -> true).join());
+    unlessExiting(() -> Runtime.getRuntime().addShutdownHook(hook));
     try {
-      return CompletableFuture.supplyAsync(
-              () -> {
-                if (Platform.isLinux()) {
-                  restrictThisThread();
-                }
-                return work.get();
-              },
-              task -> new Thread(null, task, "lockstep-nvrtc", STACK_BYTES).start())
-          .join();
+      return result.join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    } finally {
+      unlessExiting(() -> Runtime.getRuntime().removeShutdownHook(hook));
+    }
+  }
+
+  private static void unlessExiting(Runnable changeHooks) {
+    try {
+      changeHooks.run();
+    } catch (IllegalStateException alreadyExiting) {
+      // The hooks are running.
     }
   }
 
