@@ -2,9 +2,13 @@ package dev.lockstep.tests.gpu.parity;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.kernels.internal.cuda.driver.Format;
+import dev.lockstep.kernels.internal.cuda.machine.Installation;
+import dev.lockstep.kernels.internal.cuda.machine.Survey;
 import dev.lockstep.tests.gpu.standin.OnStandIn;
 import dev.lockstep.tests.gpu.standin.StandIn;
 import dev.lockstep.tests.harness.Checkout;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -21,19 +25,19 @@ class ParityTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource
   void operations(String model) {
-    checkOnOneTwoAndFour(Experiment.named(model, Operations.tiny()));
+    checkOnOneTwoAndFour(model, Operations.tiny());
   }
 
   @ParameterizedTest(name = "{0}")
   @MethodSource
   void largerSizes(String model) {
-    checkOnOneTwoAndFour(Operations.named(model));
+    checkOnOneTwoAndFour(model, Operations.large());
   }
 
   @ParameterizedTest(name = "{0}")
   @MethodSource
   void samples(String model) {
-    checkOnOneTwoAndFour(Experiment.named(model, SmallSamples.all()));
+    checkOnOneTwoAndFour(model, SmallSamples.all());
   }
 
   @Test
@@ -92,8 +96,18 @@ class ParityTest {
         .map(model -> model.group(1));
   }
 
-  private static void checkOnOneTwoAndFour(Experiment experiment) {
+  /** Meanwhile, another core compiles the next model's kernels. */
+  private static void checkOnOneTwoAndFour(String model, List<Experiment> all) {
     StandIn.configure("devices=4");
+    Experiment experiment = Experiment.named(model, all);
+    int capability = Survey.of(new Installation()).usable().get(0).capability();
+    try (Precompiler ahead = new Precompiler(capability)) {
+      ahead.start(all.get((all.indexOf(experiment) + 1) % all.size()).trainer(), Format.FLOAT32);
+      checkOnOneTwoAndFour(experiment);
+    }
+  }
+
+  private static void checkOnOneTwoAndFour(Experiment experiment) {
     for (int devices : new int[] {1, 2, 4}) {
       try {
         experiment.checkOn(devices);

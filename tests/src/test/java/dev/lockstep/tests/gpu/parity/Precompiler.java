@@ -43,8 +43,10 @@ public final class Precompiler implements AutoCloseable {
     return jobs;
   }
 
+  /** Waits for them. A failure is left to the trainer, which will meet it too. */
   @Override
   public void close() {
     pool.shutdown();
+    jobs.values().forEach(job -> job.exceptionally(failure -> null).join());
   }
 }
