@@ -17,6 +17,10 @@ public final class Installation {
   /** A library that is ready for use. */
   public record Found(Path path, String version) {}
 
+  private static final String UNPACKING =
+      ". If the home folder is full or mounted noexec, its binding cannot be unpacked there; name"
+          + " another with java -Dorg.bytedeco.javacpp.cachedir=FOLDER";
+
   private static final Path DRIVER_DEVICE = Path.of("/dev/nvidiactl");
 
   private final SearchPath search = SearchPath.of(System.getenv());
@@ -45,7 +49,7 @@ public final class Installation {
         }
         known = new Found(path, Versions.checked(library, path));
       } catch (LinkageError e) {
-        throw unloadable(library, path, e);
+        throw unloadable(library, path, e, library.remedy() + UNPACKING);
       }
       found.put(library, known);
     }
@@ -73,7 +77,7 @@ public final class Installation {
       System.load(path.get().toString());
       return path.get();
     } catch (LinkageError e) {
-      throw unloadable(library, path.get(), e);
+      throw unloadable(library, path.get(), e, library.remedy());
     }
   }
 
@@ -92,10 +96,11 @@ public final class Installation {
             .formatted(library.title(), library.file(), library.remedy(), search.folders()));
   }
 
-  private static DeviceException unloadable(Library library, Path path, LinkageError cause) {
+  private static DeviceException unloadable(
+      Library library, Path path, LinkageError cause, String remedy) {
     return new DeviceException(
         "%s cannot be loaded from %s (%s); %s"
-            .formatted(library.title(), path, cause.getMessage(), library.remedy()),
+            .formatted(library.title(), path, cause.getMessage(), remedy),
         cause);
   }
 

@@ -3,6 +3,7 @@ package dev.lockstep.kernels.internal.cuda.machine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.kernels.internal.failure.DeviceException;
+import dev.lockstep.kernels.internal.resources.ClassResources;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
@@ -25,7 +26,7 @@ public record Source(String name, String text, Map<String, String> headers) {
   }
 
   private static String read(Class<?> neighbour, String name) {
-    try (InputStream in = neighbour.getResourceAsStream(name)) {
+    try (InputStream in = ClassResources.open(neighbour, name)) {
       if (in == null) {
         throw new DeviceException(
             "the resource %s is missing beside %s; keep the .cu and .cuh files in the jar"
