@@ -16,7 +16,7 @@ public final class Library {
   private static final int CACHED_KERNELS = 128;
 
   /** Kept, since a class that failed to load tells its cause only once. */
-  private static @Nullable LinkageError failure;
+  private static @Nullable String failure;
 
   private Library() {}
 
@@ -30,11 +30,11 @@ public final class Library {
       try {
         OpenMp.omp_get_max_threads();
       } catch (LinkageError e) {
-        failure = e;
+        failure = LoadFailure.explain(e);
       }
     }
     if (failure != null) {
-      throw LoadFailure.explain(failure);
+      throw new DeviceException("cannot load oneDNN: " + failure);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.lockstep.kernels.internal.dnnl;
 
-import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -15,11 +14,7 @@ final class LoadFailure {
 
   private LoadFailure() {}
 
-  static DeviceException explain(LinkageError error) {
-    return new DeviceException("cannot load oneDNN: " + cause(error), error);
-  }
-
-  private static String cause(LinkageError error) {
+  static String explain(LinkageError error) {
     Throwable root =
         Stream.<Throwable>iterate(error, Objects::nonNull, Throwable::getCause)
             .reduce(error, (outer, inner) -> inner);
