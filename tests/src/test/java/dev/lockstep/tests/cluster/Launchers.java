@@ -30,8 +30,10 @@ enum Launchers {
   }
 
   /** Starts a rank for each list of arguments. Those that start with -D go to its JVM. */
-  Command start(Compilation classes, String main, List<? extends List<?>> ranks) {
+  Command start(
+      Compilation classes, String main, List<? extends List<?>> ranks, String... launcherOptions) {
     List<Object> words = new ArrayList<>(List.of(options.split(" ", -1)));
+    words.addAll(List.of(launcherOptions));
     String classPath =
         classes.classes() + File.pathSeparator + System.getProperty("java.class.path");
     for (List<?> arguments : ranks) {

@@ -16,6 +16,7 @@ import dev.lockstep.tests.harness.Scratch;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +78,10 @@ class RanksTest {
       }
       """;
 
+  private static final String OPT_OUT = "LOCKSTEP_MPI=none";
+
   private static Compilation compiled;
+  private static Path trained;
   private static Path data;
   private static Results alone;
 
@@ -88,9 +92,9 @@ class RanksTest {
   static void trainAlone() {
     compiled = Javac.compile(MODEL, OWN_MAIN).orFail();
     data = randomData(1);
-    Path run = Scratch.folder().resolve("run");
-    compiled.trainer("Net").run(training(data, run, "--device=cpu", "--replicas=1")).orFail();
-    alone = Results.of(run);
+    trained = Scratch.folder().resolve("run");
+    compiled.trainer("Net").run(training(data, trained, "--device=cpu", "--replicas=1")).orFail();
+    alone = Results.of(trained);
   }
 
   /** The last batch has one row, so all ranks but the first have none of it. */
@@ -170,6 +174,7 @@ class RanksTest {
         twoRanks(Launchers.OPEN_MPI, training(data, run, "--device=cpu", "--batch=4"));
 
     assertFails(outcome, 2, "the batch is 8 on rank 0, and 4 on rank 1");
+    assertThat(outcome.err()).contains(OPT_OUT);
   }
 
   @Test
@@ -186,6 +191,7 @@ class RanksTest {
     Outcome outcome = train(Launchers.OPEN_MPI, 2).env("LOCKSTEP_MPI", "libmpich.so.12").run();
 
     assertFails(outcome, 2, "started 2 ranks, but the library (MPICH");
+    assertThat(outcome.err()).contains(OPT_OUT);
     assertThat(run).doesNotExist();
   }
 
@@ -207,7 +213,60 @@ class RanksTest {
   void theApiNeverTrainsSeparateModels() {
     Outcome outcome = Launchers.OPEN_MPI.start(2, compiled, "OwnMain", List.of(data)).run();
 
-    assertThat(outcome.err()).contains("each would train a model of its own");
+    assertThat(outcome.err()).contains("each would train a model of its own", OPT_OUT);
+  }
+
+  @Test
+  void ranksThatNameOtherFoldersAreRefusedUntilTheyOptOut() {
+    Path second = folder.resolve("second");
+    var ranks =
+        List.of(training(data, run, "--device=cpu"), training(data, second, "--device=cpu"));
+    Command job = Launchers.MPICH.start(compiled, "NetTrainer", ranks);
+
+    assertFails(job.run(), 2, "--out is " + run + " on rank 0");
+    job.env("LOCKSTEP_MPI", "none").run().orFail();
+
+    Results.of(run).assertCloseTo(alone, 1e-4);
+    Results.of(second).assertCloseTo(alone, 1e-4);
+  }
+
+  @Test
+  void everyRankPredictsItsOwnShard() {
+    List<Path> shards = List.of(folder.resolve("0.csv"), folder.resolve("1.csv"));
+    var ranks =
+        shards.stream()
+            .map(out -> List.of("predict", "--model", trained, "--data", data, "--out", out))
+            .toList();
+
+    Launchers.OPEN_MPI.start(compiled, "NetTrainer", ranks).run().orFail();
+
+    assertThat(shards).allSatisfy(shard -> assertThat(shard).content().hasLineCount(18));
+  }
+
+  @Test
+  void ranksJoinThroughAPmiPort() {
+    var ranks = Collections.nCopies(2, training(data, run, "--device=cpu"));
+
+    Outcome outcome = Launchers.MPICH.start(compiled, "NetTrainer", ranks, "-pmi-port").run();
+
+    assertThat(outcome.orFail().err()).containsOnlyOnce("2 ranks, each with");
+    Results.of(run).assertCloseTo(alone, 1e-4);
+  }
+
+  @Test
+  void underSrunWithoutPmiHelpWorksAndTrainingSaysWhatToDo() {
+    assertThat(underSrun(List.of("--help")).orFail().out()).contains("Commands");
+
+    Outcome outcome = underSrun(training(data, run));
+
+    assertFails(outcome, 2, "--mpi=pmix");
+    assertThat(outcome.err()).contains(OPT_OUT);
+  }
+
+  /** As the first of two tasks, by the variables that srun sets. */
+  private static Outcome underSrun(List<Object> arguments) {
+    Command task = compiled.trainer("Net").command(arguments);
+    return task.env("SLURM_PROCID", 0).env("SLURM_STEP_NUM_TASKS", 2).run();
   }
 
   private void assertResumes(Launchers mpi, String note) {

@@ -18,24 +18,17 @@ abstract class Action {
 
   abstract void run(Program program);
 
-  /** Whether it spreads over the ranks of an MPI job. */
-  boolean spreads() {
-    return false;
+  /** What the ranks of an MPI job must agree on before any starts. */
+  Map<String, String> sharedByRanks() {
+    return Map.of("the command", getClass().getAnnotation(Command.class).name());
   }
 
   final void runIn(World job, Program program) {
-    String name = getClass().getAnnotation(Command.class).name();
     if (job.size() > 1) {
-      Agreement.require(job, Map.of("the command", name));
+      Agreement.require(job, sharedByRanks());
     }
-    if (spreads()) {
-      world = job;
-    } else if (job.size() > 1) {
-      program.display().warn(name + " runs on rank 0 alone");
-    }
-    if (spreads() || job.leads()) {
-      run(program);
-    }
+    world = job;
+    run(program);
   }
 
   Options options() {

@@ -37,11 +37,6 @@ final class Bench extends SizedAction {
   @Nullable Path trace;
 
   @Override
-  boolean spreads() {
-    return true;
-  }
-
-  @Override
   void run(Program program) {
     require(seconds > 0 && Double.isFinite(seconds), "--seconds", "above 0", seconds);
     require(warmUp >= 0, "--warm-up", "at least 0", warmUp);

@@ -23,11 +23,6 @@ final class Train extends TrainingAction {
   boolean profile;
 
   @Override
-  boolean spreads() {
-    return true;
-  }
-
-  @Override
   void run(Program program) {
     if (world.leads()) {
       choice().check();

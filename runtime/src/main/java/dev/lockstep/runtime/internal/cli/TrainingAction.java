@@ -10,6 +10,9 @@ import dev.lockstep.runtime.internal.store.RunFolder;
 import dev.lockstep.runtime.internal.store.Runs;
 import dev.lockstep.runtime.internal.training.Fit;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -108,6 +111,14 @@ abstract class TrainingAction extends Action {
             .map(FirstStarts::restore)
             .orElse(null);
     return options;
+  }
+
+  /** Only the leader writes, so a rank that names another folder would leave it empty. */
+  @Override
+  Map<String, String> sharedByRanks() {
+    Map<String, String> facts = new HashMap<>(super.sharedByRanks());
+    facts.put("--out", Objects.toString(out, "absent"));
+    return facts;
   }
 
   Destination.Choice choice() {
