@@ -53,7 +53,7 @@ final class Contention {
     } else if (elapsed >= WINDOW_NANOS) {
       // One core needs about the caller's working time once for each thread.
       boolean oneIsFaster =
-          stalls >= LEAST_STALLS && 2 * elapsed > 3 * threads * (elapsed - stalled);
+          stalls >= LEAST_STALLS && 2 * elapsed > 3L * threads * (elapsed - stalled);
       stay =
           oneIsFaster
               ? Math.min(Math.max(2 * stay, SHORTEST_STAY_NANOS), LONGEST_STAY_NANOS)
