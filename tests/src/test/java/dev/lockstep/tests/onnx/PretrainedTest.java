@@ -153,6 +153,20 @@ class PretrainedTest {
   }
 
   @Test
+  void oneChannelThatIsViewedLastStaysThereWhateverSetsTheHeight() {
+    Network n = new Network(3, 12, 10);
+    Path file =
+        n.write(n.add("Reshape", n.conv(Network.INPUT, 3, 1, 3, 1, 1), n.integers(0, 12, 10, 1)));
+    String source =
+        model("Mask", pretrained(file, ""))
+            .replace("{12, ", "{HEIGHT, ")
+            .replace("boolean FROZEN = false", "int HEIGHT = 12");
+
+    assertThat(Javac.compile(source).orFail().generatedSource("MaskReplica"))
+        .contains("\"Pretrained\", 12, 10, 1)");
+  }
+
+  @Test
   void constantsFoldAsInOnnxRuntime() {
     Network n = new Network(3, 12, 10);
     String x = n.conv(Network.INPUT, 3, 10, 3, 1, 1);

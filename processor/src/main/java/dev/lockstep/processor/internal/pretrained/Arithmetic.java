@@ -124,7 +124,7 @@ record Arithmetic(Scope scope, Operation operation, Graph graph) {
 
   /** The larger operand decides the order, so that the other is the one to be rearranged. */
   private static long longAxes(Value value) {
-    return value instanceof Flow flow ? flow.shape().stream().filter(n -> !n.isOne()).count() : -1;
+    return value instanceof Flow flow ? Axes.longAxes(flow.shape()) : -1;
   }
 
   private static int channels(Value value) {

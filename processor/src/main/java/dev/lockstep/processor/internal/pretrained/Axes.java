@@ -185,7 +185,7 @@ record Axes(Scope scope, Operation operation, Graph graph) {
     boolean last = x.rank() > 1 && x.channels() == x.rank();
     if (rank == 0 || !(first || last || scope.isChannelsFirst())) {
       return Flow.NONE;
-    } else if (!several && withoutOnes(shape).equals(withoutOnes(x.shape()))) {
+    } else if (!several && longAxes(shape) == longAxes(x.shape())) {
       // Only axes of one cell come or go, as when an exporter spells a transpose as a reshape.
       boolean leading = shape.get(0).isOne();
       boolean trailing = shape.get(rank - 1).isOne();
@@ -194,8 +194,8 @@ record Axes(Scope scope, Operation operation, Graph graph) {
     return last ? rank : 1;
   }
 
-  private static List<Size> withoutOnes(List<Size> shape) {
-    return shape.stream().filter(length -> !length.isOne()).toList();
+  static long longAxes(List<Size> shape) {
+    return shape.stream().filter(length -> !length.isOne()).count();
   }
 
   private Flow reduce(Flow x, List<Integer> axes, Op.Reduction reduction, boolean average) {
