@@ -120,7 +120,8 @@ class EditedModelTest {
   @Test
   void everyUseOfTheRunRefusesAndInitGoesOn() {
     assertRefused(
-        run("Sigmoid", "predict", "--model", RUN, "--out", folder.resolve("p.csv")), "'hidden'");
+        run("Sigmoid", "predict", "--model", RUN, "--out", folder.resolve("p.csv")),
+        "--init " + RUN + " --set SCALE=0.25");
     assertRefused(
         COMPILED
             .trainer("Sigmoid")
@@ -131,7 +132,7 @@ class EditedModelTest {
         .hasMessageContaining("'hidden'");
     assertThat(folder).isEmptyDirectory();
 
-    run("Sigmoid", "train", "--init", RUN, "--out", folder).orFail();
+    run("Sigmoid", "train", "--init", RUN, "--set", "SCALE=0.25", "--out", folder).orFail();
     run("Sigmoid", "evaluate", "--model", folder).orFail();
   }
 

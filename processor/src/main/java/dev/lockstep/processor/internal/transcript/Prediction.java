@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The steps of a transcript that decide what a model predicts, as the lines that the runtime's
@@ -39,23 +40,7 @@ public final class Prediction {
   public Prediction(Transcript transcript) {
     List<Step> steps = transcript.steps();
     for (int index = 0; index < steps.size(); index++) {
-      Step step = steps.get(index);
-      List<Integer> operands = operands(step);
-      if (step.operation().equals(LABEL)) {
-        // It says which class an output stands for.
-        add(step, step.arguments().stream().filter(a -> a.name().equals("firstClass")).toList());
-      } else if (step.field().isEmpty() || !lineOfStep.keySet().containsAll(operands)) {
-        continue;
-      } else if (PASS_THROUGH.contains(step.operation())) {
-        lineOfStep.put(index, lineOfStep.get(operands.get(0)));
-      } else {
-        lineOfStep.put(index, lines.size());
-        add(
-            step,
-            step.arguments().stream()
-                .filter(a -> !TRAINING_ATTRIBUTES.contains(a.name()))
-                .toList());
-      }
+      take(index, steps.get(index));
     }
   }
 
@@ -68,6 +53,22 @@ public final class Prediction {
     return values;
   }
 
+  /** Leaves out the settings, and all that depends on a label. */
+  private void take(int index, Step step) {
+    List<Integer> operands = operands(step);
+    if (step.operation().equals(LABEL)) {
+      // It says which class an output stands for.
+      add(step, "firstClass"::equals);
+    } else if (!step.field().isEmpty() && lineOfStep.keySet().containsAll(operands)) {
+      if (PASS_THROUGH.contains(step.operation())) {
+        lineOfStep.put(index, lineOfStep.get(operands.get(0)));
+      } else {
+        lineOfStep.put(index, lines.size());
+        add(step, name -> !TRAINING_ATTRIBUTES.contains(name));
+      }
+    }
+  }
+
   private static List<Integer> operands(Step step) {
     return step.arguments().stream()
         .filter(Argument.Result.class::isInstance)
@@ -75,7 +76,9 @@ public final class Prediction {
         .toList();
   }
 
-  private void add(Step step, List<Argument> arguments) {
+  private void add(Step step, Predicate<String> counts) {
+    List<Argument> arguments =
+        step.arguments().stream().filter(argument -> counts.test(argument.name())).toList();
     String call =
         new Step(step.field(), step.operation(), arguments)
             .spell(this::spell, result -> "#" + lineOfStep.get(result));

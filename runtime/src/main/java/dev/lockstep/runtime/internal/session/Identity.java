@@ -95,8 +95,7 @@ public final class Identity {
               + run
               + ", which was trained otherwise:"
               + differences.stream().limit(SHOWN).collect(Collectors.joining("\n  ", "\n  ", more))
-              + "\nAdd --resume to its first command, with all its options (--skip-bad, --set and so"
-              + " on), or start a new run from its weights with --init and another --out.");
+              + "\nAdd --resume to its first command, with all its options (--drop, --label, --set and so on), or start anew with another --out.");
     }
   }
 

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -154,9 +155,18 @@ final class SavedRun {
     if (edit.isPresent()
         && Edits.between(saved.computation(), blueprint.computation(before)).isPresent()) {
       throw new UsageException(
-          "%s was trained before an edit that changes the model's predictions: %s. Undo the edit, or train on from its weights with --init %s"
-              .formatted(folder.path(), edit.get(), folder.path()));
+          "%s was trained before an edit that changes the model's predictions: %s. Undo the edit, or train on from its weights with --init %s%s"
+              .formatted(folder.path(), edit.get(), folder.path(), assignments(before)));
     }
+  }
+
+  /** The options that give a new run these hyperparameters, on which the weights may depend. */
+  private String assignments(Hyperparameters values) {
+    Map<String, String> usual = Hyperparameters.defaults(blueprint.hypers()).spelled(false);
+    return values.spelled(false).entrySet().stream()
+        .filter(value -> !value.getValue().equals(usual.get(value.getKey())))
+        .map(value -> " --set " + value.getKey() + "=" + value.getValue())
+        .collect(Collectors.joining());
   }
 
   private UsageException mismatch(@Nullable String difference) {

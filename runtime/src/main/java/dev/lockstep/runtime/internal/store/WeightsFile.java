@@ -48,7 +48,7 @@ public final class WeightsFile {
     out.write(ByteBuffer.allocate(Long.BYTES).order(LITTLE_ENDIAN).putLong(header.length).array());
     out.write(header);
     for (NamedArray array : arrays) {
-      encode(array.values(), chunk -> out.write(chunk.array(), 0, chunk.limit()));
+      encode(array.values(), chunk -> out.write(chunk.array(), chunk.arrayOffset(), chunk.limit()));
     }
   }
 
