@@ -19,13 +19,14 @@ import org.jspecify.annotations.Nullable;
 record Amount(boolean negative, String digits, String unit) implements Value {
   private static final Pattern PARTS =
       Pattern.compile(
-          "(?<sign>[-+])? ?(?<before>[A-Z]{0,2}\\p{Sc}|[A-Z]{3}(?= ))? ?(?<lateSign>[-+])?"
+          "(?<sign>[-+])? ?(?<before>[A-Z]{0,2}\\p{Sc}|(?<code>[A-Z]{3})(?= ))? ?(?<lateSign>[-+])?"
               + "(?<digits>[.,]?[0-9]++(?:[.,' \u2019][0-9]++)*+(?:[eE][-+]?[0-9]++)?)"
               + "(?<lastSign>-(?= ?[%\\p{Sc}]?$))? ?(?<after>.*)");
 
   private static final String SYMBOL = "(?:[\\p{L}\\p{Sc}%\u2030\u00B0/.'\"^]|(?<=[\\p{Ll}^])[23])";
   private static final Pattern UNIT =
       Pattern.compile("(?![.^])" + SYMBOL + "{1,12}(?: " + SYMBOL + "{1,12})?");
+  private static final Pattern CURRENCY = Pattern.compile("^[A-Z]*\\p{Sc}");
   private static final Pattern PLURAL = Pattern.compile("(?<=\\p{L}{2})s?\\.?$");
   private static final Pattern CODE_SUFFIX = Pattern.compile("\\p{L}|st|nd|rd|th");
 
@@ -47,12 +48,12 @@ record Amount(boolean negative, String digits, String unit) implements Value {
     String before = part(parts, "before");
     String after = Normalizer.normalize(parts.group("after"), Normalizer.Form.NFKC);
     if (signs.length() > 1
-        || (before.matches("[A-Z]{3}") && !CurrencyCodes.ALL.contains(before))
+        || (parts.group("code") != null && !CurrencyCodes.ALL.contains(before))
         || (!after.isEmpty() && !UNIT.matcher(after).matches())
         || Float.isNaN(Numbers.parseEither(parts.group("digits")))) {
       return null;
     }
-    String unit = before + PLURAL.matcher(after).replaceFirst("");
+    String unit = after.isEmpty() ? before : before + PLURAL.matcher(after).replaceFirst("");
     return new Amount(signs.equals("-"), parts.group("digits"), unit);
   }
 
@@ -62,7 +63,7 @@ record Amount(boolean negative, String digits, String unit) implements Value {
 
   /** Whether a column with this unit takes a number that has none. */
   static boolean mayBeLeftOut(String unit) {
-    return unit.isEmpty() || !FACTORS.contains(unit.replaceFirst("^[A-Z]*\\p{Sc}", ""));
+    return unit.isEmpty() || !FACTORS.contains(CURRENCY.matcher(unit).replaceFirst(""));
   }
 
   /** Whether a unit is one sign like {@code $}, which a spreadsheet may add to any number. */

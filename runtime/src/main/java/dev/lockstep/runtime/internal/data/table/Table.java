@@ -2,7 +2,6 @@ package dev.lockstep.runtime.internal.data.table;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
 import dev.lockstep.runtime.internal.data.ColumnSchema;
-import dev.lockstep.runtime.internal.data.ColumnType;
 import dev.lockstep.runtime.internal.data.DataOptions;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Progress;
@@ -44,11 +43,7 @@ public final class Table implements Format {
 
   @Override
   public Reading read(Request request) {
-    boolean literal =
-        request.literal()
-            || request.known().columns().stream()
-                .anyMatch(c -> c.type().equals(ColumnType.UNTYPED));
-    Grid grid = Grid.detect(path, options, expectedNames(request), literal);
+    Grid grid = Grid.detect(path, options, expectedNames(request), request.literal());
     boolean learning = request.known().columns().isEmpty();
     List<List<Integer>> chosen =
         learning
@@ -67,7 +62,7 @@ public final class Table implements Format {
     Slots slots = new Slots(path, grid, request, fields, chosen);
     Cells cells = convert(grid, slots.all(), request.progress());
     Vocabularies vocabularies = new Vocabularies(slots, cells);
-    if (options.skipBad() && !literal) {
+    if (options.skipBad() && !request.literal()) {
       requireEveryClass(grid, slots, cells, vocabularies);
     }
     Schema schema = learning ? slots.schema(cells, vocabularies) : request.known();
