@@ -10,6 +10,7 @@ import dev.lockstep.runtime.internal.data.Disk;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Progress;
 import dev.lockstep.runtime.internal.data.Request;
+import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.bind.Binder;
 import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.data.store.Folder;
@@ -89,14 +90,7 @@ class ImageFormatsTest {
   }
 
   private static List<Float> literally(String name) {
-    Request request =
-        new Request(
-            RGBA.fields(),
-            RGBA.options(),
-            RGBA.known(),
-            Progress.NONE,
-            Request.Part.TRAINING,
-            true);
+    Request request = new Request(RGBA.fields(), RGBA.options(), Schema.LITERAL, Progress.NONE);
     return Data.rows(Binder.open(Origin.of(recorded("read/" + name)), request)).get(0);
   }
 
