@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <random>
 #include <thread>
 
 #include "graph.h"
@@ -224,8 +225,8 @@ std::shared_ptr<AllReduce> join(Communicator& self, size_t count, int type, int 
   if (!slot) {
     slot.reset(new AllReduce{self.issued, count, type, operation, std::vector<TaskPtr>(size),
                              std::vector<std::string>(size)});
-    static size_t switchSums;
-    if (capability() >= 90 && !isTurnedOff("NCCL_NVLS_ENABLE")) slot->rotation = ++switchSums / 3;
+    static std::minstd_rand order;
+    if (capability() >= 90 && !isTurnedOff("NCCL_NVLS_ENABLE")) slot->rotation = order();
   }
   auto all = slot;
   if (all->count != count || all->type != type || all->operation != operation) {
