@@ -45,7 +45,7 @@ class HostTest {
           var pool = (java.util.concurrent.ExecutorService) java.util.concurrent.Executors.class
               .getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
           int changed = 0;
-          try (NetTrainer net = NetTrainer.open(Settings.defaults().threads(4))) {
+          try (NetTrainer net = NetTrainer.open(Settings.defaults().replicas(1).threads(4))) {
             java.util.concurrent.Callable<Boolean> task = () -> {
               net.predict(new float[600]);
               return smallest > 0;

@@ -32,6 +32,16 @@ class CommandLineTest {
   private int runs;
 
   @Test
+  void aTinyStepTakesOneThreadUnlessTheUserDividesThem() {
+    List<Object> summary =
+        List.of("summary", "--data", Blobs.CSV, "--device", "cpu", "--threads", 2);
+
+    assertThat(Blobs.TRAINER.run(summary).orFail().out()).contains("1 CPU replica of 1 thread");
+    assertThat(Blobs.TRAINER.run(summary, "--replicas", 1).out()).contains("of 2 threads");
+    assertThat(Blobs.TRAINER.run(summary, "--set", "UNITS=4000").out()).contains("of 2 threads");
+  }
+
+  @Test
   void trainsByDefaultWithResultsAndProgressApart() {
     Path run = folder.resolve("run");
     Outcome outcome = TRAINER.run("--data", CSV, "--out", run, "--replicas", 3).orFail();

@@ -22,6 +22,9 @@ public record CpuPlacement(World world, int local, int threads, List<String> not
   /** A smaller model may be trained before tuning the JIT compiler has paid for itself. */
   private static final long LARGE_BYTES = 4 << 20;
 
+  /** A smaller step takes about as long as its threads' meetings would on a busy machine. */
+  private static final long LEAST_SHARED_BYTES = 256 << 10;
+
   public static CpuPlacement of(Request request) {
     int cores = Runtime.getRuntime().availableProcessors() / request.world().onCores().parts();
     int threads = request.threads() > 0 ? request.threads() : cores;
@@ -39,6 +42,11 @@ public record CpuPlacement(World world, int local, int threads, List<String> not
   @Override
   public int replicas() {
     return local * world.size();
+  }
+
+  @Override
+  public Placement fittedTo(Layout layout) {
+    return layout.bytes() < LEAST_SHARED_BYTES ? new CpuPlacement(world, local, 1, notices) : this;
   }
 
   @Override

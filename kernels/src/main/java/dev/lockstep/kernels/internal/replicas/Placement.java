@@ -18,6 +18,11 @@ public interface Placement {
   /** Such as {@code 2 CPU replicas of 4 threads}. */
   String description();
 
+  /** This, with no more threads than a step of that layout has work for. */
+  default Placement fittedTo(Layout layout) {
+    return this;
+  }
+
   /** Whether products are computed in float16, whose range is small. */
   default boolean usesFloat16() {
     return false;

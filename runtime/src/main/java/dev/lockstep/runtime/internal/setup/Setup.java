@@ -45,11 +45,13 @@ public record Setup(
     Placement placement = place(blueprint, options, recipe);
     int batch = batch(options, recipe, placement.replicas());
     int rows = (batch - 1) / placement.replicas() + 1;
+    Layout.Plan plan = plan(blueprint, values, rows);
+    boolean dividedByUser = requireNonNullElse(options.replicas, recipe.replicas()) > 0;
     return new Setup(
         blueprint,
         values,
-        placement,
-        plan(blueprint, values, rows),
+        dividedByUser ? placement : placement.fittedTo(plan.layout()),
+        plan,
         recipe.learningRate(),
         requireNonNullElse(options.epochs, recipe.epochs()),
         batch,
