@@ -34,8 +34,8 @@ def run(*command):
     return time.perf_counter() - start, done.stdout
 
 
-def jar(project):
-    return ROOT / project / "target" / f"{Path(project).name}.jar"
+def jar(project, checkout=ROOT):
+    return checkout / project / "target" / f"{Path(project).name}.jar"
 
 
 def build(projects):

@@ -49,9 +49,9 @@ class Process:
 class Trainer(Process):
     """A JVM that runs one of a workload's commands after another."""
 
-    def __init__(self, workload):
+    def __init__(self, workload, checkout=ROOT):
         project, model, *self.sizes = WORKLOADS[workload]
-        super().__init__("java", "-cp", jar(project), ROOT / "bench/Repeat.java", f"demo.{model}Trainer")
+        super().__init__("java", "-cp", jar(project, checkout), ROOT / "bench/Repeat.java", f"demo.{model}Trainer")
         self.bench(seconds=10).output()
 
     def output(self):
