@@ -36,6 +36,9 @@ class EditedModelTest {
         @Dropout(0.1) Tensor thinned;
         @LayerNorm Tensor norm;
         Tensor sum = norm.plus(hidden.times(2));
+        @Reshape({8, 1}) Tensor line;
+        @MaxPool(size = 3) Tensor pooled;
+        @Flatten Tensor flat;
         @Dense(units = CLASSES) Tensor logits;
         @Activate(SOFTMAX) Tensor odds;
 
@@ -58,6 +61,22 @@ class EditedModelTest {
               edit("Appended", "Tensor odds;", "Tensor odds; @Rescale(100) Tensor percent;"),
               edit("Constant", "@Hyper static final double SCALE", "static final double SCALE"),
               edit("Expression", "times(2)", "times(3)"),
+              edit("Reversed", "norm.plus(hidden.times(2))", "norm.minus(hidden.times(2))"),
+              edit("Strided", "size = 3", "size = 3, strides = 4"),
+              edit(
+                  "Repointed",
+                  "Tensor odds;",
+                  "Tensor shares; @Output Tensor odds = logits;",
+                  "(cloud, odds)",
+                  "(cloud, shares)"),
+              edit(
+                  "Spelled",
+                  "norm.plus(hidden.times(2))",
+                  "hidden.times(2).plus(norm)",
+                  "size = 3",
+                  "size = 3, strides = 3",
+                  "Tensor flat;",
+                  "Tensor flat; @Activate(LINEAR) Tensor same;"),
               edit("Epsilon", "@LayerNorm", "@LayerNorm(epsilon = 0.1)"),
               edit("Counted", "@Label", "@Label(firstClass = 1)"),
               edit(
@@ -110,6 +129,9 @@ class EditedModelTest {
           Appended   | 'percent' was absent
           Constant   | 'scaled' was @Rescale(point, 0.25), and is now @Rescale(point, 0.5)
           Expression | 'sum' was times(hidden, 2)
+          Reversed   | 'sum' was times(hidden, 2) then plus(norm, sum), and is now
+          Strided    | 'pooled' was @MaxPool(line, size=3), and is now
+          Repointed  | the output 'odds' was the result of 'odds', and is now that of 'logits'
           Epsilon    | 'norm' was @LayerNorm(hidden), and is now @LayerNorm(hidden, epsilon=0.1)
           Counted    | 'cloud' was @Label(), and is now @Label(firstClass=1)
           """)
@@ -137,7 +159,7 @@ class EditedModelTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Trained", "Respelled", "Inner"})
+  @ValueSource(strings = {"Trained", "Respelled", "Spelled", "Inner"})
   void anEditThatChangesNoPredictionLoads(String model) {
     double loss = run("Original", "evaluate", "--model", RUN, "--json").number("loss");
 

@@ -64,15 +64,24 @@ public sealed interface Argument {
           arguments.add(new Word(name, text.value()));
         }
       } else {
-        List<Quantity> values = attributes.values(name);
-        boolean repeats = PER_AXIS.contains(name) && Set.copyOf(values).size() == 1;
-        Numbers numbers = new Numbers(name, repeats ? values.subList(0, 1) : values, usual);
-        if (!numbers.spell(Quantity::toString).equals(usual)) {
+        Numbers numbers = new Numbers(name, values(attributes, name), usual);
+        // A pool's strides default to its size.
+        boolean implied =
+            name.equals("strides")
+                && defaults.containsKey("size")
+                && numbers.values().equals(values(attributes, "size"));
+        if (!implied && !numbers.spell(Quantity::toString).equals(usual)) {
           arguments.add(numbers);
         }
       }
     }
     return arguments;
+  }
+
+  private static List<Quantity> values(Attributes attributes, String name) {
+    List<Quantity> values = attributes.values(name);
+    boolean repeats = PER_AXIS.contains(name) && Set.copyOf(values).size() == 1;
+    return repeats ? values.subList(0, 1) : values;
   }
 
   private static String spell(Expr constant) {

@@ -28,6 +28,8 @@ public final class Prediction {
           "@RandomZoom",
           "stopGradient");
 
+  private static final Argument LINEAR = new Argument.Word("value", "LINEAR");
+
   private static final Set<String> TRAINING_ATTRIBUTES =
       Set.of("init", "l1", "l2", "activityL1", "activityL2", "momentum", "trainable");
 
@@ -60,7 +62,7 @@ public final class Prediction {
       // It says which class an output stands for.
       add(step, "firstClass"::equals);
     } else if (!step.field().isEmpty() && lineOfStep.keySet().containsAll(operands)) {
-      if (PASS_THROUGH.contains(step.operation())) {
+      if (PASS_THROUGH.contains(step.operation()) || step.arguments().contains(LINEAR)) {
         lineOfStep.put(index, lineOfStep.get(operands.get(0)));
       } else {
         lineOfStep.put(index, lines.size());

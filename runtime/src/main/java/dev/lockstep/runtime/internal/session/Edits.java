@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -21,6 +22,7 @@ final class Edits {
   private static final Pattern OPERAND = Pattern.compile("(?<=[( ])#(\\d{1,9})");
   private static final Pattern NUMBER =
       Pattern.compile("(?<=[(= ])-?\\d+(\\.\\d+)?(E-?\\d+)?(?=[,) ])");
+  private static final Pattern COMMUTATIVE = Pattern.compile("(plus|times)\\(");
   private static final int MOST_STEPS_SHOWN = 3;
 
   /** Steps that compute the same, in either model, have the same {@code value}. */
@@ -45,17 +47,35 @@ final class Edits {
   }
 
   /**
-   * Any field that the run had may become an output, as long as its own outputs are still there.
+   * Any field that the run had may become an output, as long as its own outputs are still there,
+   * and no name stands for another result.
    */
   private Optional<String> first() {
     return missing(now, before)
         .or(() -> missing(before, now))
-        .or(this::editedLabel)
-        .map(Step::field)
-        .map(
-            field ->
-                "the field '%s' was %s, and is now %s"
-                    .formatted(field, describe(before, field), describe(now, field)));
+        .or(() -> redefined("Label"))
+        .map(step -> difference(step.field()))
+        .or(() -> redefined("Output").map(step -> outputDifference(step.field())));
+  }
+
+  private String difference(String field) {
+    String was = describe(before, field);
+    String is = describe(now, field);
+    return was.equals(is)
+        ? "the field '%s' is computed otherwise".formatted(field)
+        : "the field '%s' was %s, and is now %s".formatted(field, was, is);
+  }
+
+  private String outputDifference(String field) {
+    return "the output '%s' was the result of '%s', and is now that of '%s'"
+        .formatted(field, source(before, field), source(now, field));
+  }
+
+  private static String source(List<Step> model, String output) {
+    return model.stream()
+        .filter(step -> step.is("Output") && step.field().equals(output))
+        .flatMap(step -> step.operands().stream().map(Step::field))
+        .collect(joining());
   }
 
   /** The earliest step that one model's outputs need, and the other model lacks. */
@@ -74,14 +94,15 @@ final class Edits {
     }
   }
 
-  private Optional<Step> editedLabel() {
+  /** A field that has this annotation in both models, but not the same value. */
+  private Optional<Step> redefined(String annotation) {
     return now.stream()
-        .filter(label -> label.is("Label"))
+        .filter(step -> step.is(annotation))
         .filter(
-            label ->
+            step ->
                 before.stream()
-                    .filter(old -> old.is("Label") && old.field().equals(label.field()))
-                    .anyMatch(old -> old.value() != label.value()))
+                    .filter(old -> old.is(annotation) && old.field().equals(step.field()))
+                    .anyMatch(old -> old.value() != step.value()))
         .findFirst();
   }
 
@@ -106,6 +127,11 @@ final class Edits {
                     return "#" + steps.get(index).value();
                   });
       meaning = NUMBER.matcher(meaning).replaceAll(n -> Float.valueOf(n.group()).toString());
+      if (operands.size() == 2 && COMMUTATIVE.matcher(call).lookingAt()) {
+        meaning =
+            call.replaceFirst("\\(.*", "")
+                + new TreeSet<>(operands.stream().map(Step::value).toList());
+      }
       String key = severalInputs && call.startsWith("@Input(") ? field + meaning : meaning;
       steps.add(new Step(field, call, operands, values.computeIfAbsent(key, k -> values.size())));
     }
