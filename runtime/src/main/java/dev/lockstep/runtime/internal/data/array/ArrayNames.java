@@ -6,6 +6,7 @@ import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -14,6 +15,9 @@ import java.util.stream.IntStream;
  * names say which part of the data an array is, all fields come from one part.
  */
 final class ArrayNames {
+  private static final List<String> LIKE_X = List.of("images", "data", "features", "inputs");
+  private static final List<String> LIKE_Y = List.of("labels", "targets");
+
   private ArrayNames() {}
 
   /** For each field, the index of its array among the names. */
@@ -24,9 +28,15 @@ final class ArrayNames {
       found[f] = find(names, field, request);
       if (found[f] < 0) {
         String wanted = String.join(" or ", spellings(field, request));
+        String among =
+            part(names, request, request.part())
+                .map(part -> "of the " + part.name().toLowerCase(Locale.ROOT) + " part ")
+                .orElse("");
         throw BadDataException.at(
             place,
-            "no array is named "
+            "no array "
+                + among
+                + "is named "
                 + wanted
                 + ", for "
                 + field.describe()
@@ -40,10 +50,16 @@ final class ArrayNames {
     return found;
   }
 
-  /** Whether the arrays for validation are others than those for training. */
+  /** Whether a part besides that for training fills every field. Test data may lack its labels. */
   static boolean hasHeldOut(List<String> names, Request request) {
     return part(names, request, Request.Part.TRAINING).equals(Optional.of(NamedPart.TRAIN))
-        && !part(names, request, Request.Part.VALIDATION).equals(Optional.of(NamedPart.TRAIN));
+        && part(names, request, Request.Part.VALIDATION)
+            .filter(part -> part != NamedPart.TRAIN)
+            .filter(
+                part ->
+                    request.fields().stream()
+                        .allMatch(field -> findIn(part, names, field, request) >= 0))
+            .isPresent();
   }
 
   /** Which arrays were read, where that is not plain from the fields' names. */
@@ -96,13 +112,21 @@ final class ArrayNames {
     List<String> wanted = new ArrayList<>(spellings(field, request));
     // --label may name the array of any part.
     for (NamedPart any : NamedPart.values()) {
-      wanted.add(any.strip(wanted.get(0)));
+      wanted.addAll(any.strip(wanted.get(0)));
     }
     if (wanted.contains("x") || wanted.contains("y")) {
-      wanted.add(field.isLabel() ? "labels" : "images");
+      wanted.addAll(field.isLabel() ? LIKE_Y : LIKE_X);
     }
-    wanted.removeIf(String::isEmpty);
-    return indexOf(names.stream().map(part::strip).toList(), wanted);
+    List<Integer> arrays = new ArrayList<>();
+    List<String> stripped = new ArrayList<>();
+    for (int array = 0; array < names.size(); array++) {
+      for (String name : part.strip(names.get(array))) {
+        arrays.add(array);
+        stripped.add(name);
+      }
+    }
+    int found = indexOf(stripped, wanted);
+    return found < 0 ? found : arrays.get(found);
   }
 
   private static int indexOf(List<String> names, List<String> spellings) {

@@ -11,10 +11,13 @@ enum NamedPart {
   VALIDATION("val(?:id(?:ation)?)?|dev"),
   TEST("test(?:ing)?");
 
-  private final Pattern name;
+  private final List<Pattern> forms;
 
   NamedPart(String word) {
-    name = Pattern.compile("(?i)(?:" + word + ")[-_ ]?(.+)|(.+?)[-_ ]?(?:" + word + ")");
+    forms =
+        List.of(
+            Pattern.compile("(?i)(?:" + word + ")[-_ ]?(.+)"),
+            Pattern.compile("(?i)(.+?)[-_ ]?(?:" + word + ")"));
   }
 
   /** The parts that may serve a purpose, the best first. */
@@ -26,9 +29,12 @@ enum NamedPart {
     };
   }
 
-  /** An array's name without this part's word; empty if it does not have the word. */
-  String strip(String array) {
-    Matcher parts = name.matcher(array);
-    return !parts.matches() ? "" : parts.group(1) != null ? parts.group(1) : parts.group(2);
+  /** An array's name without this part's word, which {@code values_val} has at either end. */
+  List<String> strip(String array) {
+    return forms.stream()
+        .map(form -> form.matcher(array))
+        .filter(Matcher::matches)
+        .map(name -> name.group(1))
+        .toList();
   }
 }

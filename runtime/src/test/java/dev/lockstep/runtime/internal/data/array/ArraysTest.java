@@ -3,12 +3,15 @@ package dev.lockstep.runtime.internal.data.array;
 import static dev.lockstep.runtime.internal.data.Data.row;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.runtime.internal.data.Data;
 import dev.lockstep.runtime.internal.data.DataOptions;
 import dev.lockstep.runtime.internal.data.Disk;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Npy;
+import dev.lockstep.runtime.internal.data.Progress;
+import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.bind.Binder;
 import dev.lockstep.runtime.internal.data.bind.Origin;
 import java.io.IOException;
@@ -161,13 +164,48 @@ class ArraysTest {
         .isEqualTo(ROWS);
     assertThat(Data.classifier().with("--label", "goal").rows(npz(Map.of("X", X, "goal", Y))))
         .isEqualTo(ROWS);
-    assertThat(Data.classifier().refusal(npz(Map.of("x_train", X, "y_train", Y))))
-        .contains("no array is named features or x", "x_train, y_train");
+    assertThat(Data.classifier().refusal(npz(Map.of("a", X, "y", Y))))
+        .contains("no array is named features or x", "a, y");
     Disk.write(folder.resolve("split/x.npy"), X);
     Disk.write(folder.resolve("split/kind.npy"), Y);
     assertThat(Data.classifier().rows(folder.resolve("split"))).isEqualTo(ROWS);
     assertThat(Data.classifier().refusal(folder.resolve("split/x.npy")))
         .contains("one array cannot fill features, kind");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "X_train, y_train, X_test, y_test",
+    "trainX, trainY, validX, validY",
+    "train_data, train_labels, test_data, test_labels",
+    "values_train, kind_train, values_val, kind_val"
+  })
+  void namesDivideTheArraysIntoParts(String x, String y, String laterX, String laterY) {
+    Data data = Data.of(Field.input("values", 3), Data.KIND);
+    Path path =
+        npz(
+            Map.of(
+                x, X, y, Y, laterX, Npy.floats("1, 3", 7, 8, 9), laterY, Npy.of("<i8", "1,", 1)));
+
+    assertThat(data.rows(path)).isEqualTo(ROWS);
+    assertThat(Binder.hasHeldOut(Origin.of(path), data.request())).isTrue();
+    assertThat(rows(data, path, Request.Part.VALIDATION)).containsExactly(row(7, 8, 9, 1));
+  }
+
+  @Test
+  void aTestPartWithoutLabelsIsPredictedButDoesNotValidate() {
+    Data data = Data.classifier();
+    Path path = npz(Map.of("x_train", X, "y_train", Y, "x_test", Npy.floats("1, 3", 7, 8, 9)));
+
+    assertThat(Binder.hasHeldOut(Origin.of(path), data.request())).isFalse();
+    assertThat(rows(data.withoutLabels(), path, Request.Part.TEST)).containsExactly(row(7, 8, 9));
+    assertThatThrownBy(() -> rows(data, path, Request.Part.TEST))
+        .hasMessageContaining("no array of the test part is named kind or y");
+  }
+
+  private static List<List<Float>> rows(Data data, Path path, Request.Part part) {
+    Request request = new Request(data.fields(), data.options(), data.known(), Progress.NONE, part);
+    return Data.rows(Binder.open(Origin.of(path), request));
   }
 
   @Test
