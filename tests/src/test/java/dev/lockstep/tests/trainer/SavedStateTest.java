@@ -224,12 +224,17 @@ class SavedStateTest {
 
   @Test
   void aSortedTableValidatesOnEveryClassAndResumesSo() throws IOException {
-    Path sorted = table("a,y", 60, row -> row / 20 * 10 + row % 3 + "," + row / 20);
+    IntFunction<String> row = r -> r / 20 * 10 + r % 7 + "," + r / 20;
+    Path sorted = table("a,y", 60, row);
+    Path firsts = table("a,y", 45, r -> row.apply(r / 15 * 20 + r % 15));
+    Path lasts = table("a,y", 15, r -> row.apply(r / 5 * 20 + 15 + r % 5));
+    train(firsts, "apart", "--validation", lasts, "--epochs", 4).orFail();
 
-    train(sorted, "run", "--validation-split", 0.25, "--epochs", 10).orFail();
-    train(sorted, "run", "--validation-split", 0.25, "--resume").orFail();
+    train(sorted, "run", "--validation-split", 0.25, "--epochs", 2).orFail();
+    train(sorted, "run", "--validation-split", 0.25, "--epochs", 4, "--resume").orFail();
 
-    assertThat(History.read(folder.resolve("run")).last("val_accuracy")).isEqualTo(1);
+    assertThat(History.read(folder.resolve("run")))
+        .isEqualTo(History.read(folder.resolve("apart")));
   }
 
   private void assertStatistics(String run, double mean, double variance) {

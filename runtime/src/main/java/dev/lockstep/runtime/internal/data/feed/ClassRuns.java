@@ -1,20 +1,22 @@
 package dev.lockstep.runtime.internal.data.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Field;
-import java.util.BitSet;
+import dev.lockstep.runtime.internal.data.Source;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
 /** Finds out whether examples are grouped by class, as a sorted table or class folders are. */
 final class ClassRuns {
   private ClassRuns() {}
 
-  /**
-   * Where each class ends, if each has all its examples in one run. In any other order a class soon
-   * returns, so few examples are read.
-   */
-  static Optional<long[]> ends(Examples examples, int field) {
+  /** Where each of a label's classes ends, if each has all its examples in one run. */
+  static Optional<long[]> ofLabel(Examples examples, int field) {
     Field label = examples.fields().get(field);
     if (!holdsOneClass(examples, label)) {
       return Optional.empty();
@@ -22,23 +24,42 @@ final class ClassRuns {
     float[][] values = new float[examples.fields().size()][0];
     values[field] = new float[label.width()];
     int[] at = new int[values.length];
+    return ends(
+        examples.size(),
+        index -> {
+          examples.source().read(index, values, at);
+          return classOf(values[field]);
+        });
+  }
+
+  /** Where each class folder ends, for a model that has no label of classes. */
+  static Optional<long[]> ofFolders(Examples examples) {
+    Source source = examples.source();
+    return source.fileName(0) == null
+        ? Optional.empty()
+        : ends(examples.size(), index -> topFolder(requireNonNull(source.fileName(index))));
+  }
+
+  private static String topFolder(String file) {
+    return file.substring(0, file.indexOf('/') + 1);
+  }
+
+  /** In any other order a class soon returns, so few examples are read. */
+  private static Optional<long[]> ends(long size, LongFunction<Object> classOf) {
     LongStream.Builder ends = LongStream.builder();
-    BitSet seen = new BitSet();
-    int current = -1;
-    for (long index = 0; index < examples.size(); index++) {
-      examples.source().read(index, values, at);
-      int next = classOf(values[field]);
-      if (next != current) {
-        if (seen.get(next)) {
-          return Optional.empty();
-        } else if (index > 0) {
-          ends.add(index);
-        }
-        seen.set(next);
+    Object current = classOf.apply(0);
+    Set<Object> finished = new HashSet<>();
+    for (long index = 1; index < size; index++) {
+      Object next = classOf.apply(index);
+      if (finished.contains(next)) {
+        return Optional.empty();
+      } else if (!next.equals(current)) {
+        ends.add(index);
+        finished.add(current);
         current = next;
       }
     }
-    return Optional.of(ends.add(examples.size()).build().toArray());
+    return Optional.of(ends.add(size).build().toArray());
   }
 
   private static boolean holdsOneClass(Examples examples, Field label) {

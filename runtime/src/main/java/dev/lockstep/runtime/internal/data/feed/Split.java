@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Examples divided for training and validation, and what is doubtful about the division. */
 public record Split(Examples training, Examples validation, List<String> warnings) {
@@ -32,8 +33,10 @@ public record Split(Examples training, Examples validation, List<String> warning
 
   /** Keeps the last {@code fraction} of each class, if the examples are grouped by class. */
   public static Optional<Split> byClass(Examples all, double fraction) {
-    return IntStream.range(0, all.fields().size())
-        .mapToObj(field -> ClassRuns.ends(all, field))
+    return Stream.concat(
+            IntStream.range(0, all.fields().size())
+                .mapToObj(field -> ClassRuns.ofLabel(all, field)),
+            Stream.of(all).map(ClassRuns::ofFolders))
         .flatMap(Optional::stream)
         .filter(ends -> ends.length > 1 && ends.length < all.size())
         .findFirst()

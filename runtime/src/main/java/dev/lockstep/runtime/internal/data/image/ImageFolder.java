@@ -16,6 +16,7 @@ import dev.lockstep.runtime.internal.data.Sizes;
 import dev.lockstep.runtime.internal.data.Source;
 import dev.lockstep.runtime.internal.data.Words;
 import dev.lockstep.runtime.internal.data.store.Cache;
+import dev.lockstep.runtime.internal.data.store.FileStamps;
 import dev.lockstep.runtime.internal.data.store.Folder;
 import dev.lockstep.runtime.internal.data.store.Format;
 import dev.lockstep.runtime.internal.data.store.Stamp;
@@ -238,6 +239,7 @@ public final class ImageFolder implements Format {
     private final int input;
     private final int first;
     private final float[] classes;
+    private final FileStamps stamps = new FileStamps(images);
 
     Images(Decoder decoder, int input, int first, float[] classes) {
       this.decoder = decoder;
@@ -255,7 +257,11 @@ public final class ImageFolder implements Format {
     public void read(long index, float[][] into, int[] at) {
       for (int field = 0; field < into.length; field++) {
         if (into[field].length > 0 && field == input) {
-          decoder.read(file(index), into[field], at[field]);
+          try {
+            decoder.read(file(index), into[field], at[field]);
+          } finally {
+            stamps.requireUnchanged(first + (int) index);
+          }
         } else if (into[field].length > 0) {
           into[field][at[field]] = classOf(first + (int) index);
         }

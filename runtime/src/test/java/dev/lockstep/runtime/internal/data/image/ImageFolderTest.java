@@ -2,12 +2,15 @@ package dev.lockstep.runtime.internal.data.image;
 
 import static dev.lockstep.runtime.internal.data.Data.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.runtime.internal.data.Data;
 import dev.lockstep.runtime.internal.data.Disk;
 import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Field;
+import dev.lockstep.runtime.internal.data.Source;
+import dev.lockstep.runtime.internal.data.feed.Split;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,6 +18,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -69,6 +73,28 @@ class ImageFolderTest {
     assertThat(GREY.refusal(folder)).contains("(train, val)", "--validation");
     assertThat(GREY.trainedOn(folder.resolve("train")).rows(folder.resolve("val")))
         .containsExactly(row(3, 0));
+  }
+
+  @Test
+  void eachClassFolderValidatesWithOrWithoutALabel() {
+    IntStream.range(0, 8).forEach(i -> grey((i < 4 ? "cat/" : "dog/deep/") + i + ".png", i));
+
+    for (Data data : List.of(GREY, GREY.withoutLabels())) {
+      Examples validation = Split.byClass(data.open(folder), 0.25).orElseThrow().validation();
+      assertThat(Data.rows(validation)).extracting(each -> each.get(0)).containsExactly(3f, 7f);
+    }
+  }
+
+  @Test
+  void anImageThatIsRewrittenWhileItIsStillReadIsNamed() throws IOException {
+    Path image = grey("cat/a.png", 1);
+    Source source = new ImageFolder(folder, GREY.options()).read(GREY.request()).source();
+    assertThat(Data.row(source, GREY.fields(), 0)).isEqualTo(row(1, 0));
+
+    Files.setLastModifiedTime(grey("cat/a.png", 2), FileTime.fromMillis(0));
+
+    assertThatThrownBy(() -> Data.row(source, GREY.fields(), 0))
+        .hasMessageContaining(image + " was changed");
   }
 
   @Test
