@@ -22,6 +22,7 @@ final class Network {
   private final Random random = new Random(1);
   private String module = "stem";
   private int count;
+  private int operatorSet = 18;
 
   /** The input's axes, channels first and without the batch. */
   Network(Integer... shape) {
@@ -30,6 +31,11 @@ final class Network {
 
   Network in(String path) {
     module = path;
+    return this;
+  }
+
+  Network ofOperatorSet(int version) {
+    operatorSet = version;
     return this;
   }
 
@@ -119,7 +125,7 @@ final class Network {
     graph.message(Onnx.GRAPH_OUTPUT, new Proto().text(1, output).message(2, type));
     Path file = Scratch.folder().resolve("network.onnx");
     try (OutputStream out = Files.newOutputStream(file)) {
-      Onnx.model(18, graph).writeTo(out);
+      Onnx.model(operatorSet, graph).writeTo(out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

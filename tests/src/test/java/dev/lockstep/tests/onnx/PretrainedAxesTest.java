@@ -110,6 +110,12 @@ class PretrainedAxesTest {
               String kept = n.add("Slice", n.add("Shape", x), n.integers(0), n.integers(2));
               return n.add("Reshape", x, n.add("Concat", Map.of("axis", 0), kept, n.integers(-1)));
             }));
+    trials.add(ending("Sum", 1, (n, x) -> n.add("Sum", x, n.add("Relu", x))));
+    trials.add(
+        ending(
+            "an old Softmax over a map of one cell",
+            1,
+            (n, x) -> n.ofOperatorSet(9).add("Softmax", n.add("GlobalAveragePool", x))));
     Path outside = file(IMAGE, n -> n.add("Conv", INPUT, n.external("weights/0", 1, 3, 1, 1)));
     ByteBuffer bytes = ByteBuffer.allocate(20).order(ByteOrder.LITTLE_ENDIAN);
     bytes.asFloatBuffer().put(new float[] {9, 9, 1, -2, 3});

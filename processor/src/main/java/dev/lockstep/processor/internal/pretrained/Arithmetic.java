@@ -71,7 +71,9 @@ record Arithmetic(Scope scope, Operation operation, Graph graph) {
     Flow x = scope.flow(operation, 0);
     boolean modern = scope.file.operatorSet >= 13;
     int axis = x.axis(operation.integer("axis", modern ? -1 : 1));
-    Flaw.requireSupported(modern || axis == x.rank(), "several axes");
+    // The older operator also spans the later axes.
+    Flaw.requireSupported(
+        modern || Axes.longAxes(x.shape().subList(axis, x.rank())) == 0, "several axes");
     Flow logits = x.endingIn(graph, axis);
     return logits.with(Composites.softmax(graph, logits.node())).heldLike(graph, x);
   }

@@ -23,7 +23,7 @@ final class Operators {
           case "AveragePool" -> () -> windows.pool(Op.Pooling.AVERAGE);
           case "Gemm", "MatMul" -> math::multiply;
           case "BatchNormalization" -> math::normalize;
-          case "Add" -> () -> math.combine(Elementwise.ADD, (a, b) -> a + b);
+          case "Add", "Sum" -> () -> math.combine(Elementwise.ADD, (a, b) -> a + b);
           case "Sub" -> () -> math.combine(Elementwise.SUBTRACT, (a, b) -> a - b);
           case "Mul" -> () -> math.combine(Elementwise.MULTIPLY, (a, b) -> a * b);
           case "Div" -> math::divide;
