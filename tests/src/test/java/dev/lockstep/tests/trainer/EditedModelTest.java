@@ -46,9 +46,19 @@ class EditedModelTest {
         @Loss Tensor loss = sparseCategoricalCrossentropy(cloud, odds);
 
         @Schedule
-        static double decay(int epoch, double rate) { return rate * factor(epoch); }
+        static double decay(int epoch, double rate) { return rate * factor(epoch) * rest(); }
 
         static double factor(int epoch) { return epoch < 50 ? DECAY : 1; }
+
+        static final double[] TABLE = new double[1];
+        static { TABLE[0] = 0.97; }
+        record Step(double size) { double taken() { return size * 0.96; } }
+        static class Rates { static double last() { return 0.95; } }
+
+        static double rest() {
+          java.util.function.DoubleSupplier last = Rates::last;
+          return TABLE[0] * new Step(1).taken() * last.getAsDouble();
+        }
       }
       """;
 
@@ -105,6 +115,9 @@ class EditedModelTest {
               edit("Reformatted", "rate) { return rate *", "now) { /* Slowly. */ return\n now *"),
               edit("Scheduled", "rate * factor", "rate / factor"),
               edit("Decayed", "DECAY = 0.9", "DECAY = 0.8"),
+              edit("Filled", "0.97", "0.5"),
+              edit("Instantiated", "0.96", "0.5"),
+              edit("Referenced", "0.95", "0.5"),
               edit("Later", "epoch < 50", "epoch < 60"))
           .orFail();
 
@@ -176,7 +189,16 @@ class EditedModelTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Scheduled", "Decayed", "Later", "Sigmoid"})
+  @ValueSource(
+      strings = {
+        "Scheduled",
+        "Decayed",
+        "Later",
+        "Filled",
+        "Instantiated",
+        "Referenced",
+        "Sigmoid"
+      })
   void anEditedScheduleIsNotResumed(String model) {
     run("Original", "train", "--out", folder).orFail();
 

@@ -1,10 +1,13 @@
 package dev.lockstep.processor.internal.source;
 
+import com.sun.source.tree.BlockTree;
+import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.LiteralTree;
 import com.sun.source.tree.MemberReferenceTree;
 import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.ModifiersTree;
+import com.sun.source.tree.NewClassTree;
 import com.sun.source.tree.PrimitiveTypeTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
@@ -15,13 +18,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.VariableElement;
+import javax.lang.model.util.Elements;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Ordinary Java as a text that changes when the code does, or a static method or field that it
- * reaches. Layout, comments and the names of local variables leave it as it is.
+ * reaches, or a class that it instantiates. Layout, comments and the names of local variables leave
+ * it as it is.
  */
 final class CodeText extends TreeScanner<@Nullable Void, @Nullable Void> {
   private final Sources sources;
@@ -57,6 +63,11 @@ final class CodeText extends TreeScanner<@Nullable Void, @Nullable Void> {
       locals.add(variable.getName().toString());
     } else if (tree instanceof MemberReferenceTree reference) {
       add(reference.getName());
+      members(reference.getQualifierExpression())
+          .filter(member -> member.getSimpleName().equals(reference.getName()))
+          .forEach(this::follow);
+    } else if (tree instanceof NewClassTree creation) {
+      members(creation.getIdentifier()).forEach(this::follow);
     } else if (tree instanceof MemberSelectTree select) {
       name(tree, select.getIdentifier());
     } else if (tree instanceof IdentifierTree identifier) {
@@ -81,9 +92,22 @@ final class CodeText extends TreeScanner<@Nullable Void, @Nullable Void> {
     names.methods(tree).forEach(this::follow);
   }
 
+  /** Those that the user wrote, since the implicit ones differ between JDKs. */
+  private Stream<? extends Element> members(Tree type) {
+    return names.type(type).stream()
+        .flatMap(found -> found.getEnclosedElements().stream())
+        .filter(member -> sources.javac.elements.getOrigin(member) == Elements.Origin.EXPLICIT);
+  }
+
   private void follow(Element member) {
     if (sources.javac.inSource(member) && reached.add(member)) {
-      new CodeText(sources, member, text, reached).scan(sources.javac.trees.getTree(member), null);
+      CodeText code = new CodeText(sources, member, text, reached);
+      code.scan(sources.javac.trees.getTree(member), null);
+      if (member.getKind().isField()
+          && sources.javac.trees.getTree(member.getEnclosingElement()) instanceof ClassTree owner) {
+        // An initializer block may fill the field.
+        code.scan(owner.getMembers().stream().filter(BlockTree.class::isInstance).toList(), null);
+      }
     }
   }
 
