@@ -4,6 +4,7 @@ import dev.lockstep.runtime.internal.data.Request;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The parts of a data set whose arrays are named like {@code x_train} or {@code test_labels}. */
 enum NamedPart {
@@ -11,13 +12,12 @@ enum NamedPart {
   VALIDATION("val(?:id(?:ation)?)?|dev"),
   TEST("test(?:ing)?");
 
-  private final List<Pattern> forms;
+  private final Pattern leading;
+  private final Pattern trailing;
 
   NamedPart(String word) {
-    forms =
-        List.of(
-            Pattern.compile("(?i)(?:" + word + ")[-_ ]?(.+)"),
-            Pattern.compile("(?i)(.+?)[-_ ]?(?:" + word + ")"));
+    leading = Pattern.compile("(?i)(?:" + word + ")[-_ ]?(.+)");
+    trailing = Pattern.compile("(?i)(.+?)[-_ ]?(?:" + word + ")");
   }
 
   /** The parts that may serve a purpose, the best first. */
@@ -31,7 +31,7 @@ enum NamedPart {
 
   /** An array's name without this part's word, which {@code values_val} has at either end. */
   List<String> strip(String array) {
-    return forms.stream()
+    return Stream.of(leading, trailing)
         .map(form -> form.matcher(array))
         .filter(Matcher::matches)
         .map(name -> name.group(1))
