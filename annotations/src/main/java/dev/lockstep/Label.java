@@ -18,9 +18,10 @@ public @interface Label {
   int firstClass() default 0;
 
   /**
-   * The class whose probability a single sigmoid unit gives, as the data spells it. Left out, it is
-   * the larger of two numbers, or the yes of names like yes and no. Between other names {@code
-   * precision} and {@code recall} need it.
+   * The class whose probability a single sigmoid unit gives, or that {@code precision} and {@code
+   * recall} score in a softmax of two, as the data spells it. Left out, it is the larger of two
+   * numbers, or the yes of names like yes and no. Between other names {@code precision} and {@code
+   * recall} need it.
    */
   String positive() default "";
 }

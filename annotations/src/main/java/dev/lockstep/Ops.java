@@ -120,22 +120,34 @@ public final class Ops {
     throw notJava();
   }
 
-  /** The share of predictions in which fewer than {@code k} classes score above the right one. */
+  /**
+   * The share of predictions in which fewer than {@code k} classes score above the right one. Where
+   * an example may have several, the best of them counts.
+   */
   public static Metric topKAccuracy(Tensor label, Tensor prediction, int k) {
     throw notJava();
   }
 
-  /** Of the probabilities above 0.5, pooled over all classes, the share that is right. */
+  /**
+   * Of the probabilities above 0.5, pooled over all classes, the share that is right. Of a softmax
+   * of two, only the {@linkplain Label#positive positive} class counts.
+   */
   public static Metric precision(Tensor label, Tensor prediction) {
     throw notJava();
   }
 
-  /** Of the true cells, pooled over all classes, the share with a probability above 0.5. */
+  /**
+   * Of the true cells, pooled over all classes, the share with a probability above 0.5. Of a
+   * softmax of two, only the {@linkplain Label#positive positive} class counts.
+   */
   public static Metric recall(Tensor label, Tensor prediction) {
     throw notJava();
   }
 
-  /** The area under the ROC curve, pooled over all classes, by trapezoids over 200 thresholds. */
+  /**
+   * The area under the ROC curve, pooled over all classes, by trapezoids over 200 thresholds. Of a
+   * softmax of two, only the positive class counts.
+   */
   public static Metric auc(Tensor label, Tensor prediction) {
     throw notJava();
   }

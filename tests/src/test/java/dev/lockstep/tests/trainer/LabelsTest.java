@@ -29,6 +29,10 @@ class LabelsTest {
       "@Hyper static final int FIRST = 0; @Label(firstClass = FIRST) Tensor y;"
           + "@Loss Tensor loss = sparseCategoricalCrossentropy(y, p);"
           + "Metric accuracy = accuracy(y, p);";
+  private static final String SOFTMAX = "@Dense(units = CLASSES, activation = SOFTMAX) Tensor p;";
+  private static final String RIVALS =
+      "@Loss Tensor loss = sparseCategoricalCrossentropy(y, p); Metric auc = auc(y, p);"
+          + "Metric precision = precision(y, p); Metric recall = recall(y, p);";
   private static final String HINGE =
       "@Dense(units = 1) Tensor p; @Label Tensor y;"
           + "@Loss Tensor loss = y.times(p).negate().plus(1).clip(0, 100);";
@@ -39,7 +43,9 @@ class LabelsTest {
               model("Normalized", "@BatchNorm Tensor z;" + SIGMOID + "@Label Tensor y;" + BINARY),
               model("Recall", SIGMOID + "@Label Tensor y;" + RECALL),
               model("Fraud", SIGMOID + "@Label(positive = \"fraud\") Tensor y;" + RECALL),
-              model("Open", "@Dense(units = CLASSES, activation = SOFTMAX) Tensor p;" + SPARSE),
+              model("Rivals", SOFTMAX + "@Label Tensor y;" + RIVALS),
+              model("FraudRivals", SOFTMAX + "@Label(positive = \"fraud\") Tensor y;" + RIVALS),
+              model("Open", SOFTMAX + SPARSE),
               model("Three", "@Dense(units = 3, activation = SOFTMAX) Tensor p;" + SPARSE),
               model(
                   "OneHot",
@@ -49,7 +55,7 @@ class LabelsTest {
                   "Tags",
                   "@Dense(units = 3, activation = SIGMOID) Tensor p; @Label(shape = 3) Tensor y;"
                       + BINARY
-                      + "Metric overlap = meanIoU(y, p);"),
+                      + "Metric overlap = meanIoU(y, p); Metric top = topKAccuracy(y, p, 1);"),
               model(
                   "Timid",
                   "@Dense(units = 3, activation = SOFTMAX) Tensor p; @Label(shape = 3) Tensor y;"
@@ -114,6 +120,31 @@ class LabelsTest {
   }
 
   @Test
+  void ofASoftmaxOfTwoThePositiveClassIsScored() {
+    Path data = classes("fraud", "ok");
+    assertThat(refusal("Rivals", data)).contains("@Label(positive = \"fraud\")");
+
+    assertThat(train("FraudRivals", data).orFail().toString())
+        .contains("positive class of y is fraud");
+    assertThat(predict("FraudRivals", data).get(0)).isEqualTo("y,p_ok,p_fraud");
+    // One fraud of four is found, and the only ok is. Pooled, all three would be about 0.4.
+    Path hard = table("a,b,c,y", 5, i -> (i == 0 ? "1,0,0," : "0,1,0,") + (i < 4 ? "fraud" : "ok"));
+    assertThat(score("FraudRivals", hard, "recall")).isEqualTo(0.25);
+    assertThat(score("FraudRivals", hard, "precision")).isEqualTo(1);
+    assertThat(score("FraudRivals", hard, "auc")).isCloseTo(0.625, within(1e-6));
+  }
+
+  @Test
+  void ofThreeRivalsNoneIsPositive() {
+    Path data = classes("fraud", "ok", "late");
+    assertThat(refusal("FraudRivals", data)).contains("chooses between two classes", "remove it");
+
+    train("Rivals", data).orFail();
+    Path hard = table("a,b,c,y", 4, i -> (i == 0 ? "1,0,0," : "0,1,0,") + "fraud");
+    assertThat(score("Rivals", hard, "precision")).isEqualTo(0.25);
+  }
+
+  @Test
   void aSavedRunKeepsItsPositiveClass() {
     Path data = classes("fraud", "ok");
     assertThat(train("Binary", data).orFail().toString()).contains("positive class of y is ok");
@@ -149,6 +180,11 @@ class LabelsTest {
     Path off = table("a,b,c,red,big,new", 8, i -> bits.apply(i) + "," + bits.apply(i | 4));
     assertThat(score("Tags", off, "accuracy")).isCloseTo(2.5 / 3, within(1e-6));
     assertThat(score("Tags", off, "overlap")).isCloseTo(2.5 / 3, within(1e-6));
+    // The model finds new alone: the second of two true classes, and then beside a wrong one or
+    // none.
+    List<String> labels = List.of("1,0,1", "0,1,1", "1,0,0", "0,0,0");
+    assertThat(score("Tags", table("a,b,c,red,big,new", 4, i -> "0,0,1," + labels.get(i)), "top"))
+        .isEqualTo(0.5);
   }
 
   @Test

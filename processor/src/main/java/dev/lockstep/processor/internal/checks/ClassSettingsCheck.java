@@ -6,6 +6,7 @@ import dev.lockstep.processor.internal.diagnostics.Place;
 import dev.lockstep.processor.internal.elaboration.Declared;
 import dev.lockstep.processor.internal.elaboration.Elaboration;
 import dev.lockstep.processor.internal.lowering.Signal;
+import dev.lockstep.processor.internal.model.Trait;
 
 /** What a model says about classes is used by something, and not silently ignored. */
 final class ClassSettingsCheck implements Check {
@@ -31,12 +32,13 @@ final class ClassSettingsCheck implements Check {
             "firstClass of " + label.path(),
             "no cross-entropy, metric or oneHot reads it as classes");
       } else if (note.attribute("positive").written()
+          && !run.parts().has(signal.node(), Trait.ONE_SIDED)
           && (run.parts().holdsIndices(signal.node()) || !signal.channels().isOne())) {
         run.report(
             Message.NO_EFFECT,
             label.placeOf("Label"),
             "positive of " + label.path(),
-            "each of its classes has a unit of its own");
+            "each of its classes has a unit of its own, and no precision or recall scores one of two");
       }
     }
   }

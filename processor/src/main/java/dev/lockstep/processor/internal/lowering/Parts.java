@@ -79,6 +79,10 @@ public final class Parts {
     traits.computeIfAbsent(values.source(), unused -> EnumSet.noneOf(Trait.class)).add(trait);
   }
 
+  public boolean has(Node value, Trait trait) {
+    return traits.getOrDefault(value, Set.of()).contains(trait);
+  }
+
   /** Notes that values are normalized, and so are the inputs that no weight has mixed before. */
   public void normalizes(Node values) {
     Set<Node> seen = new HashSet<>();

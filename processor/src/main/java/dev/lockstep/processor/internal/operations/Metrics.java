@@ -48,21 +48,11 @@ public final class Metrics {
     }
     Comparison comparison = new Comparison(lowering, arguments.tensor(0), arguments.tensor(1));
     Node predicted = aboveHalf(comparison.prediction().node());
-    if (name.equals("precision") || name.equals("recall")) {
-      lowering.parts().note(comparison.label().node(), Trait.ONE_SIDED);
-    }
     return switch (name) {
       case "accuracy" -> meanOf(hits(comparison, predicted), true);
       case "topKAccuracy" -> meanOf(topHits(comparison, arguments.number(2)), true);
-      case "precision" ->
-          new Model.Metric(
-              lowering.path(), graph.multiply(truths(comparison), predicted), predicted, true);
-      case "recall" ->
-          new Model.Metric(
-              lowering.path(),
-              graph.multiply(truths(comparison), predicted),
-              truths(comparison),
-              true);
+      case "precision" -> foundAmong(comparison, predicted, predicted);
+      case "recall" -> foundAmong(comparison, predicted, truths(comparison));
       case "auc" -> areaUnderCurve(comparison);
       case "meanIoU" -> meanIoU(comparison, predicted);
       default -> throw new IllegalArgumentException("No metric is named " + name);
@@ -74,6 +64,32 @@ public final class Metrics {
     return new Model.Metric(lowering.path(), x, count, higherIsBetter);
   }
 
+  /** The share of some cells that are both true and predicted. */
+  private Model.Metric foundAmong(Comparison comparison, Node predicted, Node cells) {
+    Size units = comparison.prediction().channels();
+    if (mayBe(units, 1) || (mayBe(units, 2) && !isBySide(comparison))) {
+      lowering.parts().note(comparison.label().node(), Trait.ONE_SIDED);
+    }
+    Node found = graph.multiply(truths(comparison), predicted);
+    return new Model.Metric(
+        lowering.path(), scored(comparison, found), scored(comparison, cells), true);
+  }
+
+  /** Of two rival classes only the second counts: pooled, they would repeat the accuracy. */
+  private Node scored(Comparison comparison, Node cells) {
+    Size units = comparison.prediction().channels();
+    if (!mayBe(units, 2) || isBySide(comparison)) {
+      return cells;
+    }
+    Node two = graph.constant(Range.compare(units.toQuantity(), Operator.EQUAL, 2));
+    return graph.multiply(
+        cells, graph.apply(Elementwise.SELECT, two, graph.indices(units), graph.constant(1)));
+  }
+
+  private static boolean mayBe(Size size, long value) {
+    return size.constant().orElse(value) == value;
+  }
+
   private Model.Metric areaUnderCurve(Comparison comparison) {
     Node scaled = graph.multiply(comparison.prediction().node(), graph.constant(INTERVALS));
     Node bin =
@@ -82,11 +98,12 @@ public final class Metrics {
             graph.apply(Elementwise.RELU, graph.subtract(scaled, graph.constant(1))),
             graph.constant(INTERVALS - 1));
     Node truths = truths(comparison);
+    Node others = graph.subtract(graph.constant(1), truths);
     Node none = graph.constant(NO_BIN);
     return new Model.Metric(
         lowering.path(),
-        graph.apply(Elementwise.SELECT, truths, bin, none),
-        graph.apply(Elementwise.SELECT, truths, none, bin),
+        graph.apply(Elementwise.SELECT, scored(comparison, truths), bin, none),
+        graph.apply(Elementwise.SELECT, scored(comparison, others), bin, none),
         true,
         Model.Formula.AUC,
         Size.of(INTERVALS));
@@ -150,7 +167,10 @@ public final class Metrics {
   private Node topHits(Comparison comparison, Quantity k) {
     Signal prediction = comparison.prediction();
     lowering.requireRank(prediction, 1, Integer.MAX_VALUE, "(..., classes)");
-    Node isTrue = graph.apply(EQUAL, comparison.trueClass(), graph.indices(prediction.channels()));
+    Node isTrue =
+        isBySide(comparison) && !prediction.channels().isOne()
+            ? answers(comparison)
+            : graph.apply(EQUAL, comparison.trueClass(), graph.indices(prediction.channels()));
     lowering.requirements().requireIn(Range.COUNT, k, "k of " + lowering.subject());
     lowering
         .requirements()
@@ -161,8 +181,10 @@ public final class Metrics {
             lowering.subject(),
             k,
             prediction);
-    Node trueScore =
-        Composites.overChannels(graph, Op.Reduction.SUM, graph.multiply(isTrue, prediction.node()));
+    Node trueScores =
+        graph.apply(
+            Elementwise.SELECT, isTrue, prediction.node(), graph.constant(-Float.MAX_VALUE));
+    Node trueScore = Composites.overChannels(graph, Op.Reduction.MAX, trueScores);
     Node above = comparison.sumOverClasses(graph.apply(GREATER, prediction.node(), trueScore));
     return graph.apply(GREATER, graph.constant(k), above);
   }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** Which of a binary label's two classes is the positive one. It is saved as the second. */
+/** Which of a label's two classes is the positive one. It is saved as the second. */
 public final class Positive {
   private static final String NUMBER = "[-+]?[0-9]+(\\.[0-9]+)?";
 
@@ -46,9 +46,18 @@ public final class Positive {
     return List.of(schema.className(label, 0), schema.className(label, 1));
   }
 
-  /** Whether a label is binary, and its positive class has to be named: it is not simply 1. */
+  /**
+   * Whether a label has a positive class: that of one sigmoid unit does, and so does one of two
+   * classes that a metric scores one of.
+   */
+  public static boolean exists(Field label, int classes) {
+    return label.isBinary() || (classes == 2 && label.has(Field.Trait.ONE_SIDED));
+  }
+
+  /** Whether a label has a positive class that has to be named: it is not simply 1. */
   public static boolean needsNaming(Field label, Schema schema) {
-    return label.isBinary() && !classes(label, schema).equals(List.of("0", "1"));
+    return exists(label, label.isOneHot() ? label.channels() : label.classes())
+        && !classes(label, schema).equals(List.of("0", "1"));
   }
 
   /** The one of two classes that is plainly positive, or -1. */

@@ -1,6 +1,7 @@
 package dev.lockstep.runtime.internal.data;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a reader makes of a file. Its values are not checked yet.
@@ -10,6 +11,7 @@ import java.util.List;
  * @param slow whether an example has to be decoded, so that a copy in the cache is worth its space
  * @param notes how the file was understood, for the start of a run
  * @param ids the columns that look like ids or row numbers, of which there is a warning
+ * @param lostClass why bad examples may not be left out, if a class is in no other
  */
 public record Reading(
     Source source,
@@ -18,7 +20,8 @@ public record Reading(
     boolean slow,
     List<String> notes,
     List<String> warnings,
-    List<ColumnSchema> ids) {
+    List<ColumnSchema> ids,
+    @Nullable String lostClass) {
 
   /** A reading of what is no table. */
   public Reading(
@@ -28,7 +31,7 @@ public record Reading(
       boolean slow,
       List<String> notes,
       List<String> warnings) {
-    this(source, fields, schema, slow, notes, warnings, List.of());
+    this(source, fields, schema, slow, notes, warnings, List.of(), null);
   }
 
   /** A reading with nothing to remark on. */

@@ -72,7 +72,7 @@ public final class Binder {
             survey(source, reading, schema, request)
                 .cached(cache, List.of("survey", recipe, schema.labels(), request.literal()));
     Examination examination =
-        new Examination(origin.name(), request, stored, reading.schema(), source, survey);
+        new Examination(origin.name(), request, stored, reading, source, survey);
     return examination
         .fieldsAsText()
         .map(
@@ -110,7 +110,7 @@ public final class Binder {
         origin,
         request,
         reading,
-        new Examination(origin.name(), request, stored, reading.schema(), labelled, survey));
+        new Examination(origin.name(), request, stored, reading, labelled, survey));
   }
 
   private static Survey survey(Source source, Reading reading, Schema schema, Request request) {

@@ -150,9 +150,17 @@ final class Classes {
     return fit && numbers.get(numbers.size() - 1) > SPARSITY * numbers.size() ? numbers : List.of();
   }
 
-  /** Puts the positive class of a binary label second. */
-  Optional<LabelSchema> withPositiveLast(Schema schema, String place) {
-    if (!label.isBinary()) {
+  /** Puts the positive class second, if the label has one. */
+  Optional<LabelSchema> withPositiveLast(Schema schema, Tally tally, String place) {
+    int classes =
+        label.classes() == Field.CLASSES ? tally.classes[index].classes() : label.classes();
+    if (!Positive.exists(label, classes)) {
+      if (!label.positive().isEmpty() && isLearning()) {
+        throw BadDataException.at(
+            place,
+            "%s chooses between two classes in one column, which is not what %s holds; remove it"
+                .formatted(Positive.attribute(label.positive()), label.name()));
+      }
       return Optional.empty();
     }
     if (!isLearning()) {

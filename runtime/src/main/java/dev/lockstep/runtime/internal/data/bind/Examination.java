@@ -2,6 +2,7 @@ package dev.lockstep.runtime.internal.data.bind;
 
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.LabelSchema;
+import dev.lockstep.runtime.internal.data.Reading;
 import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.Source;
@@ -9,12 +10,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Surveys the data, and does so again whenever a label turns out to mean something else. */
 final class Examination {
   private final String name;
   private final Request request;
   private final Schema read;
+  private final @Nullable String lostClass;
   private final Function<Schema, Survey.Result> survey;
   private final List<Classes> labels = new ArrayList<>();
   private Schema schema;
@@ -24,7 +27,6 @@ final class Examination {
    * Makes the first survey, in which numbers are class indices.
    *
    * @param stored the fields as the reader gives them
-   * @param read the reader's schema
    * @param labelled the examples whose labels show which classes there are
    * @param survey checks the examples by a schema
    */
@@ -32,12 +34,13 @@ final class Examination {
       String name,
       Request request,
       List<Field> stored,
-      Schema read,
+      Reading reading,
       Source labelled,
       Function<Schema, Survey.Result> survey) {
     this.name = name;
     this.request = request;
-    this.read = read;
+    this.read = reading.schema();
+    this.lostClass = reading.lostClass();
     this.survey = survey;
     this.schema = read;
     for (int f = 0; f < stored.size(); f++) {
@@ -74,8 +77,12 @@ final class Examination {
   Survey.Result finish() {
     labels.forEach(classes -> classes.withNumbers(schema, found.tally).ifPresent(this::surveyWith));
     labels.forEach(this::requireAllClassesKept);
+    if (lostClass != null && found.tally.bad > 0) {
+      throw found.refusal(lostClass);
+    }
     found.requireUsable();
-    labels.forEach(classes -> classes.withPositiveLast(schema, name).ifPresent(this::surveyWith));
+    labels.forEach(
+        classes -> classes.withPositiveLast(schema, found.tally, name).ifPresent(this::surveyWith));
     return found;
   }
 

@@ -1,7 +1,6 @@
 package dev.lockstep.runtime.internal.data.bind;
 
 import dev.lockstep.runtime.internal.data.BadDataException;
-import dev.lockstep.runtime.internal.data.ClassCounts;
 import dev.lockstep.runtime.internal.data.ColumnSchema;
 import dev.lockstep.runtime.internal.data.Field;
 import dev.lockstep.runtime.internal.data.Request;
@@ -64,11 +63,13 @@ final class Misfits {
   }
 
   private Optional<String> withoutGoodExample(Tally tally) {
-    ClassCounts good = tally.classes[classes.index];
-    ClassCounts bad = tally.classesOfBad[classes.index];
+    // One example proves no class, unless training makes room for that class anyway.
+    int sure =
+        classes.isLearning() ? Math.max(classes.room(), tally.classes[classes.index].classes()) : 0;
     List<String> lost =
-        ClassCounts.tracked(bad.classes())
-            .filter(c -> bad.of(c) > 1 && good.of(c) == 0)
+        tally
+            .classesWithoutGoodExample(classes.index)
+            .filter(c -> c < sure || tally.classesOfBad[classes.index].of(c) > 1)
             .mapToObj(c -> schema.className(label, c))
             .toList();
     return lost.isEmpty() || tally.good == 0

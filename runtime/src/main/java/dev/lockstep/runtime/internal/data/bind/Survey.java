@@ -160,7 +160,8 @@ final class Survey {
             total.add(part.tally());
             badIndices.accept(part.badIndices());
             request.progress().report("Checking", total.good + total.bad, source.size());
-            if (!request.options().skipBad() && total.bad > shown()) {
+            // Only the whole survey can tell whether --skip-bad would lose a class.
+            if (!request.options().skipBad() && total.bad > shown() && !total.wouldLoseClass()) {
               throw new Enough(total);
             }
           });

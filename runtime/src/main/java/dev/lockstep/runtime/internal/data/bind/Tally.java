@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a run of examples holds: its classes, its features' ranges, and its bad examples. */
@@ -94,6 +95,21 @@ final class Tally {
     if (problems.size() < PROBLEMS) {
       problems.add(problem);
     }
+  }
+
+  /** The classes of a field that only bad examples have. */
+  IntStream classesWithoutGoodExample(int field) {
+    return ClassCounts.tracked(classesOfBad[field].classes())
+        .filter(c -> classesOfBad[field].of(c) > 0 && classes[field].of(c) == 0);
+  }
+
+  /** Whether leaving out the bad examples would leave some classes, but not all. */
+  boolean wouldLoseClass() {
+    return good > 0
+        && IntStream.range(0, classes.length)
+            .flatMap(this::classesWithoutGoodExample)
+            .findAny()
+            .isPresent();
   }
 
   /** Adds the run that follows this one. */

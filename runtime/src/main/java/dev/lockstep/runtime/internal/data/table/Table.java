@@ -18,11 +18,11 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A CSV file, or one of its relatives, plain or gzipped. */
 public final class Table implements Format {
@@ -62,9 +62,6 @@ public final class Table implements Format {
     Slots slots = new Slots(path, grid, request, fields, chosen);
     Cells cells = convert(grid, slots.all(), request.progress());
     Vocabularies vocabularies = new Vocabularies(slots, cells);
-    if (options.skipBad() && !request.literal()) {
-      requireEveryClass(grid, slots, cells, vocabularies);
-    }
     Schema schema = learning ? slots.schema(cells, vocabularies) : request.known();
     TableRemarks remarks = new TableRemarks(grid, cells, slots.all(), vocabularies);
     List<Integer> ids = learning ? remarks.ids() : List.of();
@@ -75,32 +72,30 @@ public final class Table implements Format {
         false,
         remarks.notes(),
         learning ? remarks.warnings(ids, request.fields()) : List.of(),
-        ids.stream().map(schema.columns()::get).toList());
+        ids.stream().map(schema.columns()::get).toList(),
+        request.literal() ? null : lostClass(grid, slots, cells, vocabularies));
   }
 
   /** Scores would look better for a class that had been skipped. A single cell may be a slip. */
-  private void requireEveryClass(Grid grid, Slots slots, Cells cells, Vocabularies vocabularies) {
-    Optional<Cells.Text> lost =
-        cells.texts().stream()
-            .filter(text -> text.isCategory() && text.inGoodRows() + text.inBadRows() > 1)
-            .filter(
-                text ->
-                    slots.all().get(text.slot()).field().isLabel() && vocabularies.code(text) < 0)
-            // Files that were joined repeat their header.
-            .filter(text -> !grid.names().contains(text.value()))
-            .min(Comparator.comparing(Cells.Text::value));
-    if (lost.isPresent()) {
-      int slot = lost.get().slot();
-      throw BadDataException.at(
-          path,
-          "--skip-bad would leave out every example of class %s of %s%s; correct the data"
-              .formatted(
-                  Words.quote(lost.get().value()),
-                  slots.all().get(slot).field().name(),
-                  slots.savedVocabulary(slot) == null
-                      ? ""
-                      : ", which the model was trained without"));
-    }
+  private static @Nullable String lostClass(
+      Grid grid, Slots slots, Cells cells, Vocabularies vocabularies) {
+    return cells.texts().stream()
+        .filter(text -> text.isCategory() && text.inGoodRows() + text.inBadRows() > 1)
+        .filter(
+            text -> slots.all().get(text.slot()).field().isLabel() && vocabularies.code(text) < 0)
+        // Files that were joined repeat their header.
+        .filter(text -> !grid.names().contains(text.value()))
+        .min(Comparator.comparing(Cells.Text::value))
+        .map(
+            text ->
+                "Every example whose %s is %s is bad, and --skip-bad never leaves out a whole class; correct the data%s."
+                    .formatted(
+                        slots.all().get(text.slot()).field().name(),
+                        Words.quote(text.value()),
+                        slots.savedVocabulary(text.slot()) == null
+                            ? ""
+                            : ", or train a new run that has this class"))
+        .orElse(null);
   }
 
   private Set<String> expectedNames(Request request) {

@@ -159,7 +159,25 @@ class ClassesTest {
   void skippingNeverRemovesAClassWhoseInputsAreBad(String a, String b, String c) {
     Path table = table("x,kind\n1,%s\n2,%s\n,%s\n3,%1$s\n,%3$s\n4,%2$s\n".formatted(a, b, c));
 
-    assertThat(Data.classifier().with("--skip-bad").refusal(table)).contains("--skip-bad", c);
+    for (Data data : List.of(Data.classifier(), Data.classifier().with("--skip-bad"))) {
+      assertThat(data.refusal(table)).contains("line 4", "never leaves out a whole class", c);
+    }
+  }
+
+  @Test
+  void skippingIsNotAdvisedBeforeTheSurveyKnowsThatItKeepsEveryClass() {
+    Path table = table("x,kind\n" + "1,0\n2,1\n,2\n".repeat(3000));
+
+    assertThat(Data.classifier().refusal(table)).contains("never leaves out a whole class");
+  }
+
+  @Test
+  void skippingKeepsTheOnlyExampleOfAClassThatHasAUnit() {
+    assertThat(model(SIGMOID).with("--skip-bad").refusal(table("x,kind\n1,0\n2,0\n,1\n")))
+        .contains("kind is 1 is bad");
+    Data open = Data.classifier().with("--skip-bad");
+    assertThat(open.refusal(table("x,kind\n1,0\n2,2\n,1\n"))).contains("kind is 1 is bad");
+    assertThat(open.open(table("x,kind\n1,0\n2,1\n,99\n")).skipped()).isEqualTo(1);
   }
 
   @Test
