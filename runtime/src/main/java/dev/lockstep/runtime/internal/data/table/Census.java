@@ -5,8 +5,10 @@ import dev.lockstep.runtime.internal.data.DateOrder;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 final class Census {
   /** With more different units than this, they are words after a number, as in addresses. */
   private static final int MIXED_UNITS = 4;
+
+  /**
+   * So many different cells may be a list of choices, such as {@code 1 month} and {@code 2 years}.
+   */
+  private static final int CHOICES = 12;
 
   private static final DateOrder[] ORDERS = DateOrder.values();
 
@@ -30,6 +37,12 @@ final class Census {
   private final Map<String, String> digits = new HashMap<>();
 
   private boolean varied;
+
+  /**
+   * The different cells that are neither plain numbers nor missing, up to one over {@link
+   * #CHOICES}.
+   */
+  private final Set<String> choices = new HashSet<>();
 
   /** How many dates fit each order. */
   private final long[] fitting = new long[ORDERS.length];
@@ -54,7 +67,17 @@ final class Census {
     } else {
       CellKind kind = value != null ? CellKind.NUMBER : CellKind.of(cell);
       numbers += kind == CellKind.NUMBER ? count : 0;
-      words += kind == CellKind.WORD ? count : 0;
+      if (kind != CellKind.WORD) {
+        return;
+      }
+      words += count;
+    }
+    addChoice(cell);
+  }
+
+  private void addChoice(String cell) {
+    if (choices.size() <= CHOICES) {
+      choices.add(Texts.plain(cell));
     }
   }
 
@@ -66,6 +89,7 @@ final class Census {
     words += other.words;
     codes += other.codes;
     other.units.forEach((unit, count) -> units.merge(unit, count, Long::sum));
+    other.choices.forEach(this::addChoice);
     varied |= other.varied;
     other.digits.forEach(this::addDigits);
     Arrays.setAll(fitting, order -> fitting[order] + other.fitting[order]);
@@ -92,12 +116,21 @@ final class Census {
     boolean dominant = units.getOrDefault(unit, 0L) >= 0.9 * withUnit;
     boolean few = units.size() <= MIXED_UNITS && 2 * codes <= withUnit;
     long amounts = units.size() == 1 || (varied && (dominant || few)) ? withUnit : 0;
-    if (words + withUnit - amounts > numbers + amounts + dates + times) {
+    long commonest = Math.max(units.getOrDefault(unit, 0L), Math.max(dates, times));
+    if (words + withUnit - amounts > numbers + amounts + dates + times
+        || (commonest > numbers && isListOfChoices(words + withUnit + dates + times, commonest))) {
       return ColumnType.of(ColumnType.Kind.CATEGORY);
     } else if (Math.max(dates, times) > numbers + amounts) {
       return ColumnType.of(dates >= times ? ColumnType.Kind.DATE : ColumnType.Kind.TIME);
     }
     return amounts >= numbers && amounts > 0 ? ColumnType.NUMBER.withUnit(unit) : ColumnType.NUMBER;
+  }
+
+  /** Whether a few texts recur, and those unlike the commonest sort are too many to be slips. */
+  private boolean isListOfChoices(long all, long commonest) {
+    return choices.size() <= CHOICES
+        && all >= 4L * choices.size()
+        && all - commonest > Math.max(2, all / 20);
   }
 
   /** The orders that fit the most dates. */

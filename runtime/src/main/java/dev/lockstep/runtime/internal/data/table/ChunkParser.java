@@ -163,7 +163,7 @@ final class ChunkParser extends RowHandler {
         return;
       }
     }
-    Texts.Text kept = texts.get(slot, plain(text));
+    Texts.Text kept = texts.get(slot, Texts.plain(text));
     rowTexts.add(kept);
     values[slot] = 0;
     row[Cells.HEAD + slot] = kept.bits();
@@ -172,11 +172,6 @@ final class ChunkParser extends RowHandler {
   /** Whether this is a number once the decimal mark is known. The pass then starts again. */
   private boolean awaitsMark(String digits) {
     return mark == Numbers.NO_MARK && votes.add(digits, line(), plan.grid.separator());
-  }
-
-  /** Texts that look the same are the same, whichever system or editor saved them. */
-  private static String plain(String text) {
-    return Words.composed(text.replace("\r\n", "\n").replace('\r', '\n').replace('\u00A0', ' '));
   }
 
   /** Nothing is learned from a bad row, so that skipping it is the same as deleting it. */

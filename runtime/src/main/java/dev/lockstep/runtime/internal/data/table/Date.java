@@ -7,6 +7,7 @@ import dev.lockstep.runtime.internal.data.DateOrder;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,20 @@ record Date(double dayFirst, double monthFirst, double yearFirst) implements Val
               + "(?:, ?|[-/ ])|(?=[0-9]{4}$))"
               + YEAR
               + TIME);
+  private static final String LONG_YEAR = "(?<year>(?:1[89]|20)[0-9]{2})";
+  private static final String QUARTER = "[Qq](?<quarter>[1-4])";
+
+  /** Other spellings, each with the one that they are read as. */
+  private static final Map<Pattern, String> RESPELLED =
+      Map.of(
+          Pattern.compile("(0?[1-9]|1[0-2])[-/]" + LONG_YEAR), "$2-$1-1",
+          Pattern.compile(LONG_YEAR + "[Mm]([0-9]{1,2})"), "$1-$2-1",
+          Pattern.compile(LONG_YEAR + "([0-9]{2})([0-9]{2})T([0-9]{2}):?([0-9]{2}):?(.++)"),
+              "$1-$2-$3 $4:$5:$6",
+          Pattern.compile("\\p{L}{3} (\\p{L}{3}) ++([0-9]{1,2}) (.+) " + LONG_YEAR), "$2 $1 $4 $3");
+
+  private static final Pattern YEAR_AND_QUARTER = Pattern.compile(LONG_YEAR + "[-/: ]?" + QUARTER);
+  private static final Pattern QUARTER_AND_YEAR = Pattern.compile(QUARTER + "[-/ ]?" + LONG_YEAR);
   private static final Pattern COMPACT = Pattern.compile("(?:19|20)[0-9]{6}");
   private static final Pattern SERIAL = Pattern.compile("[1-7][0-9]{4}(?:[.,][0-9]++)?");
 
@@ -67,6 +82,15 @@ record Date(double dayFirst, double monthFirst, double yearFirst) implements Val
                   Character.isDigit(month.charAt(0)) ? parseInt(month) : MonthNames.number(month),
                   day == null ? 1 : parseInt(day))
               + time(parts));
+    }
+    if (parts.usePattern(YEAR_AND_QUARTER).matches()
+        || parts.usePattern(QUARTER_AND_YEAR).matches()) {
+      return sure(midnight(parts.group("year"), 3 * parseInt(parts.group("quarter")) - 2, 1));
+    }
+    for (Map.Entry<Pattern, String> spelling : RESPELLED.entrySet()) {
+      if (parts.usePattern(spelling.getKey()).matches()) {
+        return parse(parts.replaceFirst(spelling.getValue()));
+      }
     }
     return null;
   }

@@ -44,13 +44,12 @@ record Grid(
     } catch (IOException e) {
       throw BadDataException.unreadable(path, e);
     }
-    HeaderFinder.Start start =
-        new HeaderFinder(path, sample, expectedNames, literal).find(options.header());
+    HeaderFinder.Start start = new HeaderFinder(path, sample, expectedNames).find(options.header());
     List<Row> rows = sample.rows().stream().filter(row -> row.line() >= start.line()).toList();
     if (rows.isEmpty()) {
       throw BadDataException.at(path, "there are no rows of data below the header");
     }
-    int width = new Sample(sample.charset(), sample.separator(), rows).usualWidth();
+    int width = sample.withRows(rows).usualWidth();
     Row header = start.header();
     List<String> names =
         header == null ? Collections.nCopies(width, "") : names(path, header, width, rows);

@@ -31,7 +31,7 @@ final class HeaderFinder {
   record Start(@Nullable Row header, long line) {}
 
   /** {@code expectedNames} are the {@link Words#key}s of the columns that a model or user names. */
-  HeaderFinder(Path path, Sample sample, Set<String> expectedNames, boolean literal) {
+  HeaderFinder(Path path, Sample sample, Set<String> expectedNames) {
     this.path = path;
     this.rows = sample.rows();
     this.body = sample.body();
@@ -46,9 +46,21 @@ final class HeaderFinder {
         balance += kind == CellKind.NUMBER ? 2 : kind == CellKind.WORD ? -1 : 0;
         values += kind == CellKind.WORD && Value.parse(row.cell(column)) != null ? 1 : 0;
       }
-      spelled.set(column, !literal && 2 * values > voters.size());
+      spelled.set(
+          column, !sample.literal() && 2 * values > voters.size() && !holdsCategories(column));
       numeric.set(column, balance > 0 || spelled.get(column));
     }
+  }
+
+  /** Cells like {@code 4wd} are names where the column has others like {@code fwd}. */
+  private boolean holdsCategories(int column) {
+    Census census = new Census();
+    // The first rows may be a title, the header and units.
+    rows.stream()
+        .skip(Math.min(3, rows.size() / 2))
+        .map(row -> row.cell(column))
+        .forEach(cell -> census.add(cell, Value.parse(cell), 1));
+    return census.type().isTextual();
   }
 
   Start find(@Nullable Integer chosenLine) {

@@ -61,6 +61,10 @@ final class Ranges {
     return Double.isFinite(lows[slot]) ? lows[slot] : 0;
   }
 
+  double span(int slot) {
+    return highs[slot] - lows[slot];
+  }
+
   double sum(int slot) {
     return sums[slot];
   }
@@ -80,6 +84,6 @@ final class Ranges {
   }
 
   private boolean isFar(int slot, double distance) {
-    return distance * (highs[slot] - lows[slot]) < Math.abs(lows[slot]);
+    return distance * span(slot) < Math.abs(lows[slot]);
   }
 }

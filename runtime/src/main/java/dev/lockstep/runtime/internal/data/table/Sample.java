@@ -22,9 +22,10 @@ import java.util.regex.Pattern;
 /**
  * The first rows of a table, split at the separator that suits them best.
  *
+ * @param literal whether the separator is chosen as a run of format 1 chose it
  * @param rows without the empty ones
  */
-record Sample(Charset charset, char separator, List<Row> rows) {
+record Sample(Charset charset, char separator, boolean literal, List<Row> rows) {
   private static final String SEPARATORS = "\t;|, ";
   private static final Pattern EXCEL_HINT = Pattern.compile("(?i)\"?sep=([^\"\r\n])\"?[\r\n]");
   private static final int ROWS = 200;
@@ -59,12 +60,21 @@ record Sample(Charset charset, char separator, List<Row> rows) {
             ? options.separator().toString()
             : hinted ? hint.group(1) : SEPARATORS;
     Sample sample =
-        best(path, charset, literal ? candidates : candidates.replace(' ', Chunker.BLANKS), text);
+        best(
+            path,
+            charset,
+            literal ? candidates : candidates.replace(' ', Chunker.BLANKS),
+            text,
+            literal);
     List<Row> rows = sample.rows.stream().skip(hinted ? 1 : 0).toList();
     if (rows.isEmpty()) {
       throw BadDataException.at(path, "the file is empty");
     }
-    return new Sample(charset, sample.separator, rows);
+    return sample.withRows(rows);
+  }
+
+  Sample withRows(List<Row> rows) {
+    return new Sample(charset, separator, literal, rows);
   }
 
   private static String start(Path path, Charset charset) throws IOException {
@@ -74,7 +84,8 @@ record Sample(Charset charset, char separator, List<Row> rows) {
     }
   }
 
-  private static Sample best(Path path, Charset charset, String candidates, String text)
+  private static Sample best(
+      Path path, Charset charset, String candidates, String text, boolean literal)
       throws IOException {
     Sample best = null;
     BadDataException refusal = null;
@@ -85,7 +96,8 @@ record Sample(Charset charset, char separator, List<Row> rows) {
           || text.indexOf(separator == Chunker.BLANKS ? ' ' : separator) >= 0) {
         try {
           Sample sample =
-              new Sample(charset, separator, new Collector(path, separator).collect(charset));
+              new Sample(
+                  charset, separator, literal, new Collector(path, separator).collect(charset));
           best = best == null || sample.score() > best.score() ? sample : best;
         } catch (BadDataException e) {
           refusal = refusal == null || separator == ',' ? e : refusal;
@@ -102,21 +114,29 @@ record Sample(Charset charset, char separator, List<Row> rows) {
   private double score() {
     int width = usualWidth();
     if (width < 2) {
-      return separator == ',' ? 0.5 : 0;
+      // The spaces in a single column of dates separate nothing.
+      return separator != ','
+          ? 0
+          : !literal && body().stream().allMatch(Sample::isMoment) ? 2 : 0.5;
     }
     List<Row> data = uncommented();
     double even =
         (double) data.stream().filter(row -> row.cells().size() == width).count() / data.size();
     List<String> cells =
         body().stream().flatMap(row -> row.cells().stream()).limit(SCORED_CELLS).toList();
-    double numeric = (double) cells.stream().filter(Sample::isValue).count() / cells.size();
+    double numeric = (double) cells.stream().filter(this::isValue).count() / cells.size();
     // Any prose splits at spaces, so they have to prove more.
     boolean spaced = separator == ' ' || separator == Chunker.BLANKS;
     return !spaced ? 0.25 + even + numeric : numeric < 0.5 ? 0 : even + numeric;
   }
 
-  private static boolean isValue(String cell) {
-    return !Float.isNaN(Numbers.parseEither(cell)) || Value.parse(cell) != null;
+  private boolean isValue(String cell) {
+    return !Float.isNaN(Numbers.parseEither(cell)) || (!literal && Value.parse(cell) != null);
+  }
+
+  private static boolean isMoment(Row row) {
+    Value value = Value.parse(row.cell(0));
+    return value instanceof Date || value instanceof Time;
   }
 
   /** The width of the rows that hold most of the cells. */
@@ -133,7 +153,7 @@ record Sample(Charset charset, char separator, List<Row> rows) {
   /** The rows without those that are surely comments, unless all are. */
   private List<Row> uncommented() {
     List<Row> data = rows.stream().filter(row -> !(row.cell(0) + " ").startsWith("# ")).toList();
-    return data.isEmpty() ? rows : data;
+    return literal || data.isEmpty() ? rows : data;
   }
 
   /** Rows that are surely data: the later half of those with the usual width. */

@@ -137,7 +137,8 @@ final class TableSource implements Source {
       return cell
           + " does not have the table's decimal mark, "
           + Words.quote("" + cells.mark())
-          + "; see --decimal";
+          + "; see --decimal"
+          + advice;
     }
     return cell + " is not a finite number" + advice;
   }

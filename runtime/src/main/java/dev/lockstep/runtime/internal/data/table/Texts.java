@@ -1,6 +1,7 @@
 package dev.lockstep.runtime.internal.data.table;
 
 import dev.lockstep.runtime.internal.data.Limits;
+import dev.lockstep.runtime.internal.data.Words;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -46,6 +47,11 @@ final class Texts {
 
   Texts(Plan plan) {
     this.plan = plan;
+  }
+
+  /** Texts that look the same are the same, whichever system or editor saved them. */
+  static String plain(String text) {
+    return Words.composed(text.replace("\r\n", "\n").replace('\r', '\n').replace('\u00A0', ' '));
   }
 
   static boolean isText(int bits) {

@@ -1,6 +1,10 @@
 package dev.lockstep.runtime.internal.data.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.runtime.internal.data.ColumnType;
+import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +22,14 @@ record Time(double seconds) implements Value {
           "(?i)(?<hour>[0-9]{1,2})"
               + "(?::(?<minute>[0-5][0-9])(?::(?<second>(?:[0-5][0-9]|60)(?:[.,][0-9]++)?))?)?"
               + "(?: ?(?<half>[ap])\\.?m\\.?)?"
-              + " ?(?:Z|UTC|GMT)?"
+              + " ?(?:Z|UTC|GMT|(?<zone>[ECMP][SD]T|CES?T))?"
               + "(?:(?<sign>[-+])(?<zoneHour>[01][0-9]):?(?<zoneMinute>[0-5][0-9])?)?");
+
+  /** The hours that the named zones are ahead of UTC. */
+  private static final Map<String, Integer> ZONES =
+      Map.of(
+          "EST", -5, "EDT", -4, "CST", -6, "CDT", -5, "MST", -7, "MDT", -6, "PST", -8, "PDT", -7,
+          "CET", 1, "CEST", 2);
 
   static @Nullable Time parse(String cell) {
     Matcher parts = PARTS.matcher(cell);
@@ -36,9 +46,10 @@ record Time(double seconds) implements Value {
     }
     double local = HOUR * hour + 60 * part(parts, "minute") + part(parts, "second");
     double zone = HOUR * part(parts, "zoneHour") + 60 * part(parts, "zoneMinute");
-    return local > 24 * HOUR
-        ? null
-        : new Time("-".equals(parts.group("sign")) ? local + zone : local - zone);
+    String name = requireNonNullElse(parts.group("zone"), "").toUpperCase(Locale.ROOT);
+    double ahead =
+        HOUR * ZONES.getOrDefault(name, 0) + ("-".equals(parts.group("sign")) ? -zone : zone);
+    return local > 24 * HOUR ? null : new Time(local - ahead);
   }
 
   private static double part(Matcher parts, String name) {

@@ -16,6 +16,13 @@ final class Typing {
   private static final Pattern NAMED_DATE =
       Pattern.compile(".*((?<!\\p{L})(?i:date|datum|fecha)|(?<=\\p{Ll})Date)(?!\\p{L}).*");
 
+  /** As in {@code sales_to_date}, which holds amounts. */
+  private static final Pattern NAMED_SUM =
+      Pattern.compile(".*\\p{L}(?:(?i:\\P{L}to)|To)\\P{L}?(?i:date).*");
+
+  private static final Pattern LONG_YEAR = Pattern.compile("[0-9]{4}");
+  private static final double SECONDS_IN_YEAR = 365.25 * 86_400;
+
   private final Path path;
   private final Grid grid;
   private final @Nullable DateOrder chosenOrder;
@@ -55,6 +62,7 @@ final class Typing {
     return !grid.literal()
         && slot.measures()
         && NAMED_DATE.matcher(grid.names().get(slot.column())).matches()
+        && !NAMED_SUM.matcher(grid.names().get(slot.column())).matches()
         && cells.stream().allMatch(cell -> Date.ofNumber(cell) != null || !isNumber(cell));
   }
 
@@ -121,6 +129,18 @@ final class Typing {
                   column,
                   census.orders().stream().map(o -> "--date-order " + o).collect(joining(" or "))));
     }
+    if (type.kind() == ColumnType.Kind.DATE && wrapsAround(slot, ranges.span(index))) {
+      throw BadDataException.at(
+          path,
+          "the years in %s have two digits, and would run from the 1950s to the 2040s, so their centuries are unclear; write them with four"
+              .formatted(column));
+    }
+  }
+
+  /** Whether years of two digits lie at both ends of their century, as years of birth may. */
+  private boolean wrapsAround(Slot slot, double seconds) {
+    return seconds > 90 * SECONDS_IN_YEAR
+        && grid.rows().stream().noneMatch(row -> LONG_YEAR.matcher(row.cell(slot.column())).find());
   }
 
   /** The refusal of a regression's label that holds text, dates or times. */

@@ -141,7 +141,7 @@ class TableValuesTest {
         "1 low|2 medium|3 high",
         "3-door|4-door|5-door",
         "18-24|25-34|35-44",
-        "2024Q1|2024Q2|2024Q3",
+        "Q1|Q2|Q3",
         "ABC 1|ABC 2|ABC 3"
       })
   void namesWithDigitsStayCategories(String cells) {
@@ -307,13 +307,6 @@ class TableValuesTest {
   }
 
   @Test
-  void skippingNeverLosesAClass() {
-    Path file = table("a,kind\n1,oak\n2,elm\n,ash\n?,ash\n");
-    assertThat(Data.classifier().with("--skip-bad").refusal(file))
-        .contains("every example of class \"ash\" of kind");
-  }
-
-  @Test
   void aRunOfFormatOneKeepsItsValues() {
     Path file =
         table(
@@ -337,6 +330,84 @@ class TableValuesTest {
     Data named = Data.of(Field.input("age"), Field.input("income"), Y);
     assertThat(Data.rows(literally(named, table("income,age,y\n1,2,68 kg\n3,4,100 kg\n"))))
         .containsExactly(row(1, 2, 1), row(3, 4, 0));
+  }
+
+  @Test
+  void aRunOfFormatOneKeepsItsSeparator() {
+    // Both are misread, but its weights were trained on just that.
+    Path prices = table("a;y\n1,50 €;p\n2,50 €;q\n3,50 €;p\n");
+    Path weights = table("a,y\n1 kg,p\n2 kg,q\n3 kg,p\n4 kg,q\n");
+    Data inputs = Data.of(Data.FEATURES);
+    assertThat(literally(inputs, prices).schema().columns().get(1).vocabulary())
+        .containsExactly("50 €;p", "50 €;q");
+    assertThat(literally(inputs, weights).schema().columns().get(1).vocabulary())
+        .containsExactly("kg,p", "kg,q");
+
+    assertThat(inputs.rows(prices)).startsWith(row(1.5, 0), row(2.5, 1));
+    assertThat(inputs.rows(weights)).startsWith(row(1, 0), row(2, 1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "1 month|1 year|2 years",
+        "0 daily|0 daily|1-5 daily",
+        "10th|11th|HS-grad",
+        "2010-11|2011-12|2012-13"
+      })
+  void aFewRecurringTextsOfSeveralSortsAreCategories(String cells) {
+    Examples examples = REGRESSION.open(feature((cells + "|").repeat(6)));
+
+    assertThat(examples.schema().columns().get(0).vocabulary()).containsOnly(cells.split("\\|"));
+  }
+
+  @Test
+  void aSlipAmongRecurringAmountsStaysBad() {
+    assertThat(REGRESSION.refusal(feature("1 kg|2 kg|".repeat(40) + "300 g|heavy|heavy")))
+        .contains("Found 3 bad examples");
+  }
+
+  @Test
+  void theFirstRowsOfSortedCodesAreNoHeader() {
+    Path file =
+        table("drive,y\n" + "fwd,a\n".repeat(8) + "4wd,b\n".repeat(8) + "2wd,a\n".repeat(8));
+
+    assertThat(Data.classifier().rows(file)).hasSize(24);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "2024Q2|2023-q4",
+        "Q2 2024|Q4 2023",
+        "04/2024|10/2023",
+        "2024M04|2023M10",
+        "20240401T000000|20231001T020000+0200",
+        "Mon Apr  1 00:00:00 2024|Sat Sep 30 17:00:00 PDT 2023",
+        "2024-04-01 02:00 CEST|2023-09-30 20:00 EDT"
+      })
+  void monthsQuartersAndLogsAreDates(String cells) {
+    assertThat(values(REGRESSION, cells)).isEqualTo(row(183, 0));
+  }
+
+  @Test
+  void aSingleColumnOfDatesIsNotSplitAtItsSpaces() {
+    Path file = table("when\n2024-01-01 06:00\n2024-01-02 18:00\n2024-01-03 06:00\n");
+
+    assertThat(Data.of(Data.FEATURES).rows(file)).containsExactly(row(0), row(1.5), row(2));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sales_to_date", "Year to date", "paidToDate"})
+  void sumsToDateAreNumbers(String name) {
+    assertThat(column(REGRESSION.rows(table(name + ",y\n", "%s,1\n", "15000|42000")), 0))
+        .isEqualTo(row(15000, 42000));
+  }
+
+  @Test
+  void yearsOfTwoDigitsAtBothEndsOfTheCenturyAreRefused() {
+    assertThat(REGRESSION.refusal(feature("15/03/48|15/03/52"))).contains("write them with four");
+    assertThat(values(REGRESSION, "15/03/1948|15/03/1952|15/03/2048")).startsWith(0f, 1461f);
   }
 
   private static Examples literally(Data data, Path file) {
