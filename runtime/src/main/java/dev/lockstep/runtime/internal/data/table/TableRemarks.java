@@ -183,12 +183,15 @@ final class TableRemarks {
       int column = slots.get(slot).column();
       Field input = slots.get(slot).field();
       boolean fixed = declared.stream().anyMatch(f -> f.name().equals(input.name()) && f.isSized());
+      String remedy =
+          input.width() == 1
+              ? "yet it is all that input " + input.name() + " holds"
+              : "if it is no feature, "
+                  + (fixed ? "take one value off " + input.describe() + " and " : "")
+                  + "leave it out with --drop "
+                  + grid.reference(column);
       warnings.add(
-          grid.describe(column)
-              + " differs in nearly every row, like an id or a name; if it is no feature, "
-              + (fixed ? "take one value off " + input.describe() + " and " : "")
-              + "leave it out with --drop "
-              + grid.reference(column));
+          grid.describe(column) + " differs in nearly every row, like an id or a name; " + remedy);
     }
     for (int slot = 0; slot < slots.size(); slot++) {
       String column = grid.describe(slots.get(slot).column());

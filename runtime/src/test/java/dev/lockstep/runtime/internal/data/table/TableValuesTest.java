@@ -410,6 +410,17 @@ class TableValuesTest {
     assertThat(values(REGRESSION, "15/03/1948|15/03/1952|15/03/2048")).startsWith(0f, 1461f);
   }
 
+  @Test
+  void anInputsOnlyColumnIsNotToBeDropped() {
+    String names = IntStream.range(0, 30).mapToObj(i -> "name" + i).collect(joining("|"));
+
+    assertThat(REGRESSION.open(feature(names)).warnings())
+        .singleElement()
+        .asString()
+        .contains("all that input features holds")
+        .doesNotContain("--drop");
+  }
+
   private static Examples literally(Data data, Path file) {
     return new Data(data.fields(), data.options(), Schema.LITERAL).open(file);
   }
