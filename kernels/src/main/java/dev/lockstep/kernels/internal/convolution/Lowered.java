@@ -10,14 +10,16 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Any convolution as a sum of matrix products. Along one axis, the positions that a cell of the
  * kernel reads are evenly spaced, so they are the rows of a matrix where they lie, and nothing is
- * copied. The examples count as an axis, and the longest axis gives the rows.
+ * copied. The examples count as an axis, and the longest axis gives the rows. A depthwise layer
+ * takes its rows from the last axis, for {@link ChannelLoops}.
  */
 final class Lowered implements Directions {
-  /** Adds one product to the result, given where its three matrices start. */
+  /** Adds to the result what one cell of the kernel gives, from these addresses on. */
   private interface Term {
     void add(long input, long kernel, long output, long rows);
   }
@@ -26,7 +28,7 @@ final class Lowered implements Directions {
   private record Level(Axis axis, long input, long kernel, long output) {}
 
   private final List<Level> levels = new ArrayList<>();
-  private final int longest;
+  private final int rowDepth;
   private final long groups;
 
   /** In each group. */
@@ -41,6 +43,7 @@ final class Lowered implements Directions {
   private final long inputLength;
   private final long kernelLength;
   private final long outputLength;
+  private final @Nullable ChannelLoops loops;
   private final Gemm gemm = new Gemm();
   private final Floats pointer = new Floats();
 
@@ -63,19 +66,25 @@ final class Lowered implements Directions {
     inputLength = input;
     kernelLength = kernel;
     outputLength = output;
-    Level rows = Collections.max(levels, Comparator.comparingLong(level -> level.axis.output()));
-    longest = levels.indexOf(rows);
+    boolean depthwise = groups > 1 && channels == 1;
+    Level rows =
+        depthwise
+            ? levels.get(levels.size() - 1)
+            : Collections.max(levels, Comparator.comparingLong(level -> level.axis.output()));
+    rowDepth = levels.lastIndexOf(rows);
     inputStride = rows.input * rows.axis.stride();
     outputStride = rows.output;
+    loops = depthwise ? new ChannelLoops(groups, window.filters(), inputStride) : null;
   }
 
   @Override
   public Operation forward() {
-    Term term =
+    Term product =
         (x, w, y, rows) ->
             gemm.left(x, inputStride, false)
                 .right(w, groups * filters, false)
                 .into(y, outputStride, rows, channels, filters, true);
+    Term term = loops == null ? inEachGroup(product) : loops::forward;
     return (input, kernel, output) -> {
       pointer.clear(output, outputLength);
       walk(term, 0, input, kernel, output, 0);
@@ -84,11 +93,12 @@ final class Lowered implements Directions {
 
   @Override
   public Operation toInput() {
-    Term term =
+    Term product =
         (x, w, y, rows) ->
             gemm.left(y, outputStride, false)
                 .right(w, groups * filters, true)
                 .into(x, inputStride, rows, filters, channels, true);
+    Term term = loops == null ? inEachGroup(product) : loops::toInput;
     return (outputGradient, kernel, gradient) -> {
       pointer.clear(gradient, inputLength);
       walk(term, 0, gradient, kernel, outputGradient, 0);
@@ -97,28 +107,35 @@ final class Lowered implements Directions {
 
   @Override
   public Operation toKernel() {
-    Term term =
+    Term product =
         (x, w, y, rows) ->
             gemm.left(x, inputStride, true)
                 .right(y, outputStride, false)
                 .into(w, groups * filters, channels, rows, filters, true);
+    Term term = loops == null ? inEachGroup(product) : loops::toKernel;
     return (input, outputGradient, gradient) -> {
       pointer.clear(gradient, kernelLength);
       walk(term, 0, input, gradient, outputGradient, 0);
     };
   }
 
+  private Term inEachGroup(Term product) {
+    return (x, w, y, rows) -> {
+      for (long group = 0; group < groups; group++) {
+        product.add(at(x, group * channels), at(w, group * filters), at(y, group * filters), rows);
+      }
+    };
+  }
+
   /** Adds every term from these addresses on, over the axes from {@code depth}. */
   private void walk(Term term, int depth, long x, long w, long y, long rows) {
     if (depth == levels.size()) {
-      for (long group = 0; group < groups; group++) {
-        term.add(at(x, group * channels), at(w, group * filters), at(y, group * filters), rows);
-      }
+      term.add(x, w, y, rows);
       return;
     }
     Level level = levels.get(depth);
     Axis axis = level.axis;
-    boolean givesRows = depth == longest;
+    boolean givesRows = depth == rowDepth;
     for (long cell = 0; cell < axis.kernel(); cell++) {
       // From first to end are the outputs for which this cell is not padding.
       long shift = cell * axis.dilation() - axis.padding();
@@ -136,7 +153,7 @@ final class Lowered implements Directions {
     }
   }
 
-  private static long at(long address, long floats) {
+  static long at(long address, long floats) {
     return address + floats * Float.BYTES;
   }
 }

@@ -68,6 +68,13 @@ class AlgorithmsTest {
     assertThat(error(Algorithms::choose, window, 2)).as("%s", window).isLessThan(ROUNDING);
   }
 
+  /** A kernel's gradient is summed cell by cell, so a long batch must not drown its last terms. */
+  @Example
+  void depthwiseLoopsMatchOnALongSignal() {
+    Window window = Window.of(3, 6, Cases.same(200_000, 3, 2, 2)).grouped(3);
+    assertThat(error(Algorithms::choose, window, 2)).isLessThan(ROUNDING);
+  }
+
   @Example
   void winogradIsForWideLayersWithoutStrides() {
     Axis plain = new Axis(14, 14, 5, 1, 1, 2);

@@ -3,10 +3,20 @@ package dev.lockstep.kernels.internal.threads;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.lockstep.kernels.Buffer;
+import dev.lockstep.kernels.Buffers;
+import dev.lockstep.kernels.Device;
+import dev.lockstep.kernels.Layout;
+import dev.lockstep.kernels.Step;
+import dev.lockstep.kernels.Window;
+import dev.lockstep.kernels.internal.cpu.CpuPlacement;
+import dev.lockstep.kernels.internal.replicas.Replicas;
+import dev.lockstep.kernels.internal.replicas.Request;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -87,6 +97,81 @@ class ContentionTest {
       while (!allowed[1].equals(all)) {
         crew.run(index -> allowed[index] = allowedCores());
       }
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void takingTurnsKeepsEveryBit() {
+    String all = allowedCores();
+    assumeTrue(!all.matches("\\d+"), "there is only one core");
+    LateWorker step = new LateWorker();
+    Layout.Plan plan =
+        Layout.plan(
+            (layout, values) -> {
+              layout.shared(LateWorker.MEMORY.elements(), 0, 1);
+              return step;
+            },
+            name -> 0,
+            LateWorker.EXAMPLES);
+    float[] memory = new float[(int) LateWorker.MEMORY.elements()];
+    Random random = new Random(1);
+    for (int i = 0; i < memory.length; i++) {
+      memory[i] = random.nextFloat() - 0.5f;
+    }
+    float[] apart = new float[(int) LateWorker.SUMS.elements()];
+    float[] inTurns = new float[apart.length];
+    Request request = new Request(Request.Kind.CPU, 1, 2, Request.Arithmetic.FLOAT32);
+    try (Replicas replicas = CpuPlacement.of(request).open(plan, 0)) {
+      replicas.write(LateWorker.MEMORY, memory);
+      replicas.evaluate(new float[0][], LateWorker.EXAMPLES, 0);
+      replicas.read(LateWorker.SUMS, apart);
+      assertThat(step.cores).isEqualTo(all);
+      while (step.cores.equals(all)) {
+        replicas.write(LateWorker.SUMS, inTurns);
+        replicas.evaluate(new float[0][], LateWorker.EXAMPLES, 0);
+      }
+      replicas.read(LateWorker.SUMS, inTurns);
+    }
+
+    assertThat(inTurns).doesNotContain(0f, Float.NaN).isEqualTo(apart);
+  }
+
+  /**
+   * Sums a kernel's gradient in pieces that go to whoever is free, and keeps the caller waiting.
+   */
+  private static final class LateWorker implements Step {
+    static final int EXAMPLES = 32;
+    static final int EACH = 1024 * 4;
+    static final Window WINDOW = Window.of(4, 4, new Window.Axis(1024, 1024, 3, 1, 1, 1));
+    static final Buffer INPUT = Buffers.at(0, true, EACH);
+    static final Buffer GRADIENT = Buffers.at(EXAMPLES * EACH, true, EACH);
+    static final Buffer SUMS = Buffers.at(2 * EXAMPLES * EACH, false, 3 * 4 * 4);
+    static final Buffer MEMORY = Buffers.at(0, false, SUMS.offset() + SUMS.elements());
+
+    final Thread caller = Thread.currentThread();
+    volatile String cores;
+
+    @Override
+    public void evaluate(Device device) {
+      for (int i = 0; i < 5; i++) {
+        if (Thread.currentThread() != caller) {
+          cores = allowedCores();
+          LockSupport.parkNanos(20 * MILLISECOND);
+        }
+        device.convolveToKernel(WINDOW, INPUT, GRADIENT, SUMS);
+      }
+    }
+
+    @Override
+    public void train(Device device) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void predict(Device device) {
+      throw new UnsupportedOperationException();
     }
   }
 
