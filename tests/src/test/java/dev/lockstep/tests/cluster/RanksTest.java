@@ -13,6 +13,7 @@ import dev.lockstep.tests.harness.Javac;
 import dev.lockstep.tests.harness.Numpy;
 import dev.lockstep.tests.harness.Outcome;
 import dev.lockstep.tests.harness.Scratch;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -241,6 +242,22 @@ class RanksTest {
     Launchers.OPEN_MPI.start(compiled, "NetTrainer", ranks).run().orFail();
 
     assertThat(shards).allSatisfy(shard -> assertThat(shard).content().hasLineCount(18));
+  }
+
+  @Test
+  void aRankNeverReplacesAnotherResult() throws IOException {
+    Path out = folder.resolve("scores.csv");
+    var first = List.<Object>of("predict", "--model", trained, "--data", data, "--out", out);
+    var other =
+        List.<Object>of("predict", "--model", trained, "--data", randomData(2), "--out", out);
+    Launchers.OPEN_MPI.start(2, compiled, "NetTrainer", first).run().orFail();
+    String scores = Files.readString(out);
+
+    Command job = Launchers.MPICH.start(compiled, "NetTrainer", List.of(first, other));
+
+    assertFails(job.env("LOCKSTEP_MPI", "none").run(), 2, "give each rank its own --out");
+    assertThat(out).hasContent(scores);
+    assertThat(folder.toFile().list()).containsExactly("scores.csv");
   }
 
   @Test

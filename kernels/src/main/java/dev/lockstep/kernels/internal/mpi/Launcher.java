@@ -27,18 +27,26 @@ public record Launcher(String name, int rank, int size, List<String> libraries, 
   private static final List<String> MPICH =
       List.of("libmpich.so.12", "libmpi.so.12", "libmpi.12.dylib");
 
-  /** Empty for a process that is alone. Slurm's variables come last: mpirun inherits them. */
+  /** Empty for a process that is alone, or has opted out of MPI. */
   public static Optional<Launcher> of(Map<String, String> variables) {
     String library = variables.getOrDefault(LIBRARY, "");
-    if (library.equalsIgnoreCase(NONE)) {
-      return Optional.empty();
-    }
+    return detect(variables)
+        .filter(launcher -> !library.equalsIgnoreCase(NONE))
+        .map(launcher -> library.isEmpty() ? launcher : launcher.using(library));
+  }
+
+  /** Whether this process is one of several ranks, even if they have opted out of MPI. */
+  public static boolean startedOthers(Map<String, String> variables) {
+    return detect(variables).isPresent();
+  }
+
+  /** Slurm's variables come last: mpirun inherits them. */
+  private static Optional<Launcher> detect(Map<String, String> variables) {
     return openMpi(variables)
         .or(() -> pmi(variables))
         .or(() -> pmiPort(variables))
         .or(() -> srun(variables))
-        .filter(launcher -> launcher.size > 1 || launcher.name.equals(PMI_PORT))
-        .map(launcher -> library.isEmpty() ? launcher : launcher.using(library));
+        .filter(launcher -> launcher.size > 1 || launcher.name.equals(PMI_PORT));
   }
 
   private static Optional<Launcher> openMpi(Map<String, String> variables) {

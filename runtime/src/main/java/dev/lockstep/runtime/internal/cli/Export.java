@@ -17,7 +17,12 @@ final class Export extends SavedAction {
   @Override
   void run(Program program) {
     try (Session session = load(program)) {
-      session.export(out);
+      ResultFile.write(
+          out,
+          file -> {
+            session.export(file);
+            return file;
+          });
       program.out().println("Wrote " + out);
     }
   }

@@ -18,7 +18,8 @@ final class Predict extends ModelAction {
   @Override
   void run(Program program) {
     try (Session session = load(program)) {
-      long rows = session.predict(session.intake().locate(data), out);
+      long rows =
+          ResultFile.write(out, file -> session.predict(session.intake().locate(data), file));
       program.out().println("Wrote " + Words.count(rows, "prediction") + " to " + out);
     }
   }
