@@ -40,6 +40,7 @@ class OwnProjectTest {
     List<Jdk> jdks = Jdk.installed();
 
     user.mvn(Jdk.current(), project, argumentsOf(commands.get(0))).orFail();
+    user.keepDownloads();
     Command service = jdks.get(jdks.size() - 1).java(List.of(argumentsOf(commands.get(1))));
     Outcome run = service.in(project).run().orFail();
 

@@ -11,7 +11,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.UUID;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
@@ -26,6 +28,7 @@ final class UserProjects {
 
   private static UserProjects shared;
 
+  private final Path cached = Path.of(System.getProperty("maven.repository"));
   private final Path home = Scratch.folder();
   private final Path repository = home.resolve("repository");
   private final Path settings = home.resolve("settings.xml");
@@ -44,7 +47,7 @@ final class UserProjects {
         <url>%s</url>
         <releases><checksumPolicy>ignore</checksumPolicy></releases>
         """
-            .formatted(Path.of(System.getProperty("maven.repository")).toUri());
+            .formatted(cached.toUri());
     Files.writeString(
         settings,
         """
@@ -110,6 +113,23 @@ final class UserProjects {
         .env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
         .in(project)
         .run();
+  }
+
+  /** Adds what was downloaded to the running Maven's repository, where the next run finds it. */
+  void keepDownloads() throws IOException {
+    try (var files = Files.walk(repository)) {
+      for (Path file : files.map(repository::relativize).toList()) {
+        Path kept = cached.resolve(file);
+        if (file.toString().matches(".*\\.(jar|pom)")
+            && !file.startsWith("dev/lockstep")
+            && Files.notExists(kept)) {
+          Path folder = Files.createDirectories(kept.getParent());
+          Path draft =
+              Files.copy(repository.resolve(file), folder.resolve(UUID.randomUUID() + ".part"));
+          Files.move(draft, kept, StandardCopyOption.ATOMIC_MOVE);
+        }
+      }
+    }
   }
 
   /** A module's installed {@code jar} or {@code pom}. */
