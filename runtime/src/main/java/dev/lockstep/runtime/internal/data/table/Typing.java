@@ -140,7 +140,9 @@ final class Typing {
   /** Whether years of two digits lie at both ends of their century, as years of birth may. */
   private boolean wrapsAround(Slot slot, double seconds) {
     return seconds > 90 * SECONDS_IN_YEAR
-        && grid.rows().stream().noneMatch(row -> LONG_YEAR.matcher(row.cell(slot.column())).find());
+        && grid.rows().stream()
+            .map(row -> row.cell(slot.column()))
+            .anyMatch(cell -> Date.parse(cell) != null && !LONG_YEAR.matcher(cell).find());
   }
 
   /** The refusal of a regression's label that holds text, dates or times. */
