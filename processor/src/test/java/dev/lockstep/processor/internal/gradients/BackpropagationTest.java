@@ -1,0 +1,79 @@
+package dev.lockstep.processor.internal.gradients;
+
+import static dev.lockstep.processor.internal.fusion.Schedules.axes;
+import static dev.lockstep.processor.internal.graph.Elementwise.EXP;
+import static dev.lockstep.processor.internal.graph.Elementwise.GREATER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.processor.internal.graph.Graph;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Op;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** A graph makes each node once, so an expected gradient is the very node that the walk made. */
+class BackpropagationTest {
+  private final Graph graph = new Graph();
+  private final Node x = graph.input("x", axes(4));
+  private final Node seed = graph.input("seed", axes(4));
+  private final Node kernel = graph.weight("kernel", axes(4, 4));
+  private final Node bias = graph.weight("bias", axes(4));
+
+  @Test
+  void aDenseLayersGradientsAreOneProductAndOneSumOverTheBatch() {
+    Map<Node, Node> gradients = gradients(graph.add(graph.product(x, kernel), bias), kernel, bias);
+
+    assertThat(gradients.get(kernel))
+        .isSameAs(
+            graph.node(new Op.Product(Op.Direction.TO_KERNEL), List.of(x, seed), kernel.shape()));
+    assertThat(gradients.get(bias)).isSameAs(graph.reduceTo(Op.Reduction.SUM, seed, bias.shape()));
+  }
+
+  @Test
+  void theGradientsOfSeveralUsesAreAdded() {
+    Node grown = graph.apply(EXP, x);
+
+    assertThat(gradients(graph.add(x, grown), x).get(x))
+        .isSameAs(graph.add(seed, graph.multiply(seed, grown)));
+  }
+
+  @Test
+  void nothingIsDerivedBelowTheLowestVariable() {
+    Node frozen = graph.product(x, kernel);
+
+    assertThat(gradients(graph.add(frozen, bias), bias))
+        .containsKey(bias)
+        .doesNotContainKeys(frozen, kernel, x);
+  }
+
+  @Test
+  void noGradientPassesAStopOrAComparison() {
+    Node linear = graph.product(x, kernel);
+    Node gate = graph.apply(GREATER, linear, graph.constant(0));
+
+    assertThat(
+            gradients(
+                graph.add(graph.multiply(graph.stopGradient(linear), gate), bias), kernel, bias))
+        .containsKey(bias)
+        .doesNotContainKey(kernel);
+  }
+
+  /** So the last layer's gradients can be exchanged while the first one's are computed. */
+  @Test
+  void laterWeightsAreFoundFirst() {
+    Node hidden = graph.product(x, kernel);
+    Node later = graph.weight("later", axes(4, 4));
+
+    assertThat(gradients(graph.product(hidden, later), kernel, later).keySet())
+        .containsSubsequence(later, hidden, kernel);
+  }
+
+  private Map<Node, Node> gradients(Node result, Node... variables) {
+    Map<Node, Node> found = new LinkedHashMap<>();
+    Backpropagation.run(graph, Map.of(result, seed), Set.of(variables), found::put);
+    return found;
+  }
+}
