@@ -1,0 +1,86 @@
+package dev.lockstep.tests.compiler;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.Mirrored;
+import dev.lockstep.processor.internal.elaboration.Elaboration;
+import dev.lockstep.processor.internal.elaboration.ModelAssembler;
+import dev.lockstep.processor.internal.fusion.Fusion;
+import dev.lockstep.processor.internal.fusion.Instruction;
+import dev.lockstep.processor.internal.fusion.Kernel;
+import dev.lockstep.processor.internal.fusion.Schedule;
+import dev.lockstep.processor.internal.graph.Node;
+import dev.lockstep.processor.internal.graph.Pass;
+import dev.lockstep.processor.internal.lifetimes.Lifetimes;
+import dev.lockstep.processor.internal.model.Model;
+import dev.lockstep.processor.internal.program.Programs;
+import dev.lockstep.processor.internal.source.Javac;
+import dev.lockstep.processor.internal.source.Sources;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import javax.annotation.processing.AbstractProcessor;
+import javax.annotation.processing.RoundEnvironment;
+import javax.annotation.processing.SupportedAnnotationTypes;
+import javax.lang.model.SourceVersion;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.TypeElement;
+
+/** Lists each model's schedules: a line for each instruction, and for each chain done in place. */
+@SupportedAnnotationTypes("*")
+final class ScheduleListing extends AbstractProcessor {
+  final Map<String, String> byModel = new HashMap<>();
+
+  @Override
+  public SourceVersion getSupportedSourceVersion() {
+    return SourceVersion.latestSupported();
+  }
+
+  @Override
+  public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
+    for (Element type : round.getElementsAnnotatedWith(Mirrored.class)) {
+      Sources sources = new Sources(Javac.behind(processingEnv).orElseThrow());
+      Elaboration run =
+          Elaboration.of(sources.describe(type.toString()), sources, sources.javac.problems);
+      Model model = new ModelAssembler(run).assemble("demo").orElseThrow();
+      StringBuilder text = new StringBuilder();
+      for (Pass pass : Pass.values()) {
+        list(Fusion.schedule(Programs.of(model, pass)), text);
+      }
+      byModel.put(model.name(), text.toString());
+    }
+    return false;
+  }
+
+  private static void list(Schedule schedule, StringBuilder text) {
+    text.append(schedule.program().pass()).append('\n');
+    for (Instruction instruction : schedule.instructions()) {
+      text.append("  ").append(line(schedule, instruction)).append('\n');
+    }
+    Lifetimes.of(schedule, 0).stream()
+        .filter(lifetime -> lifetime.tensors().size() > 1)
+        .forEach(chain -> text.append("  in place: " + names(schedule, chain.tensors()) + "\n"));
+  }
+
+  private static String line(Schedule schedule, Instruction instruction) {
+    String flow =
+        ": "
+            + names(schedule, instruction.reads())
+            + " -> "
+            + names(schedule, instruction.writes());
+    if (instruction instanceof Kernel kernel) {
+      return "Fused %s x %s, %s values%s"
+          .formatted(kernel.rows(), kernel.width(), kernel.values().size(), flow);
+    } else if (instruction instanceof Instruction.Call call) {
+      return call.node().op().getClass().getSimpleName() + flow;
+    }
+    return instruction instanceof Instruction.Exchange exchange
+        ? "Exchange " + exchange.gradient().name()
+        : instruction.toString();
+  }
+
+  private static String names(Schedule schedule, List<Node> tensors) {
+    return tensors.stream().map(schedule.program().names()::of).collect(joining(", ", "[", "]"));
+  }
+}
