@@ -58,7 +58,11 @@ class PretrainedMistakesTest {
 
   @Test
   void anUnknownOperatorBehindTheCutDoesNoHarm() {
-    assertThat(Javac.compile(model("Cut", pretrained(unknown(), "stem"))).problems()).isEmpty();
+    String advice =
+        Javac.compile(model("Whole", pretrained(unknown(), ""))).errors().get(0).message();
+    String until = advice.replaceFirst("(?s).*until = \"(.*?)\".*", "$1");
+
+    assertThat(Javac.compile(model("Cut", pretrained(unknown(), until))).problems()).isEmpty();
   }
 
   /** Any exception but a {@code Mistake} would reach the user as a defect of Lockstep. */

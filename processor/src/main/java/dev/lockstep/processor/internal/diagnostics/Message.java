@@ -224,9 +224,7 @@ public enum Message {
       "%s is fixed while compiling, so it cannot follow a hyperparameter or the data; use a plain constant"),
   NO_EFFECT(UNSUPPORTED, "%s would have no effect, since %s; remove it"),
   NAME_TAKEN(UNSUPPORTED, "the name of %s is already taken by %s; rename it"),
-  ONNX_OPERATOR(
-      UNSUPPORTED,
-      "%s needs ONNX operators that Lockstep lacks: %s; cut it with until before the first of them, at the node \"%s\""),
+  ONNX_OPERATOR(UNSUPPORTED, "%s needs ONNX operators that Lockstep lacks: %s; %s"),
   ONNX_FORM(
       UNSUPPORTED,
       "%s of %s has %s, which Lockstep does not support; export the network without that, or cut it earlier with until"),

@@ -12,7 +12,10 @@ import dev.lockstep.processor.internal.graph.Quantity;
 import dev.lockstep.processor.internal.graph.Size;
 import dev.lockstep.processor.internal.lowering.Lowering;
 import dev.lockstep.processor.internal.lowering.Signal;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -102,8 +105,26 @@ public final class Importer {
     if (!unknown.isEmpty()) {
       String types =
           unknown.stream().map(Operation::type).distinct().collect(Collectors.joining(", "));
-      throw new Mistake(Message.ONNX_OPERATOR, path, shown(types), shown(unknown.get(0).name()));
+      String remedy =
+          lastTensorOf(operations.subList(0, operations.indexOf(unknown.get(0))))
+              .map(tensor -> "cut it before the first of them with until = \"" + tensor + "\"")
+              .orElse("export the network without them");
+      throw new Mistake(Message.ONNX_OPERATOR, path, shown(types), shown(remedy));
     }
+  }
+
+  /** The last result that is computed from the input's values, and not from constants alone. */
+  private Optional<String> lastTensorOf(List<Operation> operations) {
+    Set<String> flowing = new HashSet<>();
+    file.inputs.forEach(input -> flowing.add(input.name()));
+    Optional<String> last = Optional.empty();
+    for (Operation operation : operations) {
+      if (!operation.type().equals("Shape") && !Collections.disjoint(operation.inputs(), flowing)) {
+        flowing.addAll(operation.outputs());
+        last = Optional.of(operation.outputs().get(0));
+      }
+    }
+    return last;
   }
 
   private void enter(Signal signal, Channels stated) {
