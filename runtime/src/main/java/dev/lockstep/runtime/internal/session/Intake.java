@@ -29,6 +29,7 @@ public final class Intake {
   private final Observer observer;
   private final Set<String> warned = new HashSet<>();
   private final DataFiles files = new DataFiles();
+  private Map<Origin, Boolean> heldOut = new HashMap<>();
   private Hyperparameters values;
   private Schema schema;
   private @Nullable Map<List<Object>, Examples> memory;
@@ -72,8 +73,11 @@ public final class Intake {
 
   /** Whether the data brings its own examples for validation. */
   boolean hasHeldOut(Origin origin) {
-    return Binder.hasHeldOut(
-        origin, request(blueprint.fields(values), field -> true, schema(), Request.Part.TRAINING));
+    Request request =
+        request(blueprint.fields(values), field -> true, schema(), Request.Part.TRAINING);
+    return memory == null
+        ? Binder.hasHeldOut(origin, request)
+        : heldOut.computeIfAbsent(origin, key -> Binder.hasHeldOut(origin, request));
   }
 
   /** Refuses a folder in which a run's files would replace the data. */
@@ -95,6 +99,7 @@ public final class Intake {
   /** Neither reads nor describes again what {@code first} has read. */
   public void rememberWith(Intake first) {
     memory = first.memory;
+    heldOut = first.heldOut;
     warned.addAll(first.warned);
     quiet = true;
   }
