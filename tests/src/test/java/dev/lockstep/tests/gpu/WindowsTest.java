@@ -2,6 +2,7 @@ package dev.lockstep.tests.gpu;
 
 import static dev.lockstep.kernels.internal.replicas.Request.Arithmetic.FLOAT32;
 import static dev.lockstep.tests.harness.Closeness.assertClose;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.kernels.Buffer;
@@ -22,9 +23,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -82,6 +85,32 @@ class WindowsTest {
     assertThatThrownBy(() -> assertMatchesTheCpu(window, FLOAT32, 1e-5))
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("forward");
+  }
+
+  @Test
+  void aFailureIsNoRefusal() {
+    StandIn.configure("fault=fail:cudnnConvolutionBackwardData");
+    Window window = new Window(CHANNELS, CHANNELS, 1, AXES.subList(0, 2));
+
+    assertThatThrownBy(() -> run(window, Request.Kind.CUDA, FLOAT32))
+        .hasMessageContaining("cuDNN cannot compute");
+  }
+
+  @Test
+  void onlyTheSlowerKernelGetsAWarning() {
+    List<String> warnings = new CopyOnWriteArrayList<>();
+    Logger logger = Logger.getLogger("dev.lockstep");
+    logger.setFilter(record -> !warnings.add(record.getMessage()));
+    try {
+      StandIn.configure("");
+      run(new Window(CHANNELS, 4, 1, AXES), Request.Kind.CUDA, FLOAT32);
+      assertThat(warnings).isEmpty();
+
+      run(new Window(CHANNELS, 4, 1, DILATED), Request.Kind.CUDA, FLOAT32);
+      assertThat(warnings).singleElement().asString().contains("TO_INPUT", "slower");
+    } finally {
+      logger.setFilter(null);
+    }
   }
 
   private static void assertMatchesTheCpu(

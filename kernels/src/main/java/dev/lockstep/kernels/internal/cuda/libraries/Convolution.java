@@ -2,6 +2,7 @@ package dev.lockstep.kernels.internal.cuda.libraries;
 
 import static org.bytedeco.cuda.global.cudnn.CUDNN_DETERMINISTIC;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_FMA_MATH;
+import static org.bytedeco.cuda.global.cudnn.CUDNN_STATUS_NOT_SUPPORTED;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_STATUS_SUCCESS;
 import static org.bytedeco.cuda.global.cudnn.CUDNN_TENSOR_OP_MATH;
 import static org.bytedeco.cuda.global.cudnn.cudnnConvolutionBackwardData;
@@ -27,6 +28,9 @@ public final class Convolution {
       Direction direction, Window window, int examples, Format format, boolean channelsLast) {}
 
   record Choice(Problem problem, int algorithm, int math) {}
+
+  /** cuDNN 9 numbers the reasons for a status from that status on. */
+  private static final int STATUSES_OF_A_KIND = 1000;
 
   private final Dnn dnn;
   private final Choice choice;
@@ -80,13 +84,18 @@ public final class Convolution {
     Dnn.check(call(input, kernel, output, scratch), "compute " + problem());
   }
 
-  /** Whether {@link #run} works. If it does not, {@link #plan} passes over this algorithm. */
+  /**
+   * Whether cuDNN supports {@link #run}. If it does not, {@link #plan} passes over this algorithm.
+   * Any other failure is thrown, so that it cannot hide behind a slower way.
+   */
   public boolean tryOut(long input, long kernel, long output, long scratch) {
-    boolean works = call(input, kernel, output, scratch) == CUDNN_STATUS_SUCCESS;
-    if (!works) {
+    int status = call(input, kernel, output, scratch);
+    if (status / STATUSES_OF_A_KIND == CUDNN_STATUS_NOT_SUPPORTED / STATUSES_OF_A_KIND) {
       dnn.refused.add(choice);
+      return false;
     }
-    return works;
+    Dnn.check(status, "compute " + problem());
+    return true;
   }
 
   private int call(long input, long kernel, long output, long scratch) {

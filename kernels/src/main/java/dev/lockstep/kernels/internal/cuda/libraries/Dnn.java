@@ -6,10 +6,12 @@ import static org.bytedeco.cuda.global.cudnn.cudnnDestroy;
 import static org.bytedeco.cuda.global.cudnn.cudnnGetErrorString;
 import static org.bytedeco.cuda.global.cudnn.cudnnSetStream;
 
+import dev.lockstep.kernels.Window;
 import dev.lockstep.kernels.internal.cuda.driver.Context;
 import dev.lockstep.kernels.internal.cuda.driver.Queue;
 import dev.lockstep.kernels.internal.failure.DeviceException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.bytedeco.cuda.cudnn.cudnnContext;
 import org.bytedeco.javacpp.FloatPointer;
@@ -23,10 +25,23 @@ public final class Dnn {
   /** What cuDNN has offered, and then would not run. */
   final Set<Convolution.Choice> refused = new HashSet<>();
 
+  private final Set<Object> reported = new HashSet<>();
+
   public Dnn(Context context, Queue queue) {
     check(cudnnCreate(handle), "start");
     context.resources().add(() -> cudnnDestroy(handle));
     check(cudnnSetStream(handle, queue.stream()), "take a stream");
+  }
+
+  /** Warns, once, that cuDNN has no algorithm for a convolution. */
+  public void reportUnsupported(Direction direction, Window window) {
+    if (reported.add(List.of(direction, window))) {
+      System.getLogger("dev.lockstep")
+          .log(
+              System.Logger.Level.WARNING,
+              "cuDNN has no repeatable algorithm for %s of %s, so a far slower kernel computes it"
+                  .formatted(direction, window));
+    }
   }
 
   static void check(int status, String action) {

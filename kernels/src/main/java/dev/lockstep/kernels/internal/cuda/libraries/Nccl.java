@@ -35,6 +35,8 @@ public final class Nccl {
   /** The release whose {@code ncclConfig_t} ended with {@code blocking}. */
   private static final int CONFIG_VERSION = 21_400;
 
+  private static final long FINISH_NANOS = 5_000_000_000L;
+
   private final ncclComm communicator = new ncclComm();
   private final Queue queue;
   private final Runnable deadline;
@@ -67,7 +69,7 @@ public final class Nccl {
       config.size(config.offsetof("blocking") + Integer.BYTES);
       config.magic(NCCL_API_MAGIC).version(CONFIG_VERSION).blocking(0);
       int status = ncclCommInitRankConfig(communicator, ranks, id, rank, config);
-      check(await(status, deadline), "connect the GPUs");
+      check(await(status), "connect the GPUs");
     } catch (RuntimeException e) {
       leave(false);
       throw e;
@@ -85,7 +87,7 @@ public final class Nccl {
     int status =
         ncclAllReduce(
             source.at(from), target.at(to), count, element, ncclSum, communicator, queue.stream());
-    check(await(status, deadline), "start an all-reduce");
+    check(await(status), "start an all-reduce");
   }
 
   /** Throws if a peer has failed, which would leave the queue unfinished for ever. */
@@ -95,16 +97,26 @@ public final class Nccl {
 
   /** Leaves in good order once all sums are complete, and otherwise cancels them. */
   public void leave(boolean complete) {
-    boolean finished = complete && await(ncclCommFinalize(communicator), () -> {}) == ncclSuccess;
-    int unused = finished ? ncclCommDestroy(communicator) : ncclCommAbort(communicator);
+    int unused = complete && finish() ? ncclCommDestroy(communicator) : ncclCommAbort(communicator);
+  }
+
+  /** A peer that fails now never finishes, and no sum is lost by giving up on it. */
+  private boolean finish() {
+    long start = System.nanoTime();
+    int outcome = ncclCommFinalize(communicator);
+    while (outcome == ncclInProgress && System.nanoTime() - start < FINISH_NANOS) {
+      Patience.pause(start);
+      outcome = state();
+    }
+    return outcome == ncclSuccess;
   }
 
   /** The outcome of a call that has returned {@code status}, and may go on in NCCL's thread. */
-  private int await(int status, Runnable watch) {
+  private int await(int status) {
     long start = System.nanoTime();
     int outcome = status;
     while (outcome == ncclInProgress) {
-      watch.run();
+      deadline.run();
       Patience.pause(start);
       outcome = state();
     }

@@ -46,6 +46,7 @@ final class Convolutions {
     }
     Optional<Convolution> planned = plan(direction);
     if (planned.isEmpty()) {
+      script.station.dnn().reportUnsupported(direction, window);
       new DirectConvolutions(script, window)
           .convolve(direction, script.tensor(input), script.tensor(kernel), script.tensor(output));
       return;
