@@ -56,6 +56,8 @@ record Date(double dayFirst, double monthFirst, double yearFirst) implements Val
   private static final Map<Pattern, String> RESPELLED =
       Map.of(
           Pattern.compile("(0?[1-9]|1[0-2])[-/]" + LONG_YEAR), "$2-$1-1",
+          // A spreadsheet's month and year. It writes a day without a year as 20-Jan.
+          Pattern.compile("(\\p{L}{3})-([0-9]{2})"), "1 $1 $2",
           Pattern.compile(LONG_YEAR + "[Mm]([0-9]{1,2})"), "$1-$2-1",
           Pattern.compile(LONG_YEAR + "([0-9]{2})([0-9]{2})T([0-9]{2}):?([0-9]{2}):?(.++)"),
               "$1-$2-$3 $4:$5:$6",
