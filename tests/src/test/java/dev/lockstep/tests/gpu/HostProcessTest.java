@@ -50,7 +50,7 @@ class HostProcessTest {
             capturing.complete(null);
             closing.join();
             while (other.getState() == Thread.State.RUNNABLE) {
-              Thread.yield();
+              Thread.onSpinWait();
             }
           };
       queue.capture(untilTheOtherHasClosedOrWaits, context.resources());

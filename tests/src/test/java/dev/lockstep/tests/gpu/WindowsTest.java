@@ -103,7 +103,7 @@ class WindowsTest {
     logger.setFilter(record -> !warnings.add(record.getMessage()));
     try {
       StandIn.configure("");
-      run(new Window(CHANNELS, 4, 1, AXES), Request.Kind.CUDA, FLOAT32);
+      run(new Window(CHANNELS, CHANNELS, 1, AXES), Request.Kind.CUDA, FLOAT32);
       assertThat(warnings).isEmpty();
 
       run(new Window(CHANNELS, 4, 1, DILATED), Request.Kind.CUDA, FLOAT32);

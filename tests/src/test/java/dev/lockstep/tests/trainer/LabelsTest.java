@@ -91,7 +91,7 @@ class LabelsTest {
         .doesNotContain("skipped");
     List<String> rows = predict("Binary", data);
     assertThat(rows.get(0)).isEqualTo("y,p_2");
-    assertThat(rows.stream().skip(1).map(row -> row.split(",")[0])).containsOnly("1", "2");
+    assertThat(rows.stream().skip(1).map(row -> row.split(",", -1)[0])).containsOnly("1", "2");
   }
 
   @Test
@@ -174,7 +174,7 @@ class LabelsTest {
 
     train("Tags", data).orFail();
     assertThat(score("Tags", data, "accuracy")).isEqualTo(1);
-    assertThat(predict("Tags", data).subList(1, 5).stream().map(row -> row.split(",")[0]))
+    assertThat(predict("Tags", data).subList(1, 5).stream().map(row -> row.split(",", -1)[0]))
         .containsExactly("", "red", "big", "red; big");
     // The third label is always 1, and is predicted in half of the examples.
     Path off = table("a,b,c,red,big,new", 8, i -> bits.apply(i) + "," + bits.apply(i | 4));

@@ -148,7 +148,7 @@ final class Cases {
     }
     if (oneIn(5)) {
       int groups = oneIn(2) ? upTo(8) : channels;
-      return new Window(groups * upTo(64), groups * upTo(64), groups, axes);
+      return new Window((long) groups * upTo(64), (long) groups * upTo(64), groups, axes);
     }
     return new Window(channels, channels(), 1, axes);
   }
@@ -175,7 +175,7 @@ final class Cases {
       return new Window(channels, channels, 1, axes);
     }
     int groups = oneIn(8) ? roundChannels() : 1;
-    return new Window(groups * channels, groups * roundChannels(), groups, axes);
+    return new Window((long) groups * channels, (long) groups * roundChannels(), groups, axes);
   }
 
   private int roundChannels() {

@@ -35,6 +35,7 @@ final class Trial implements Step {
   private static final double AVERAGE_ROUNDING = 1e-4;
 
   /** {@code expected} is null where the content is the device's own business. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Tensor(String name, Buffer buffer, double[] expected, double rounding) {}
 
   private final Case subject;

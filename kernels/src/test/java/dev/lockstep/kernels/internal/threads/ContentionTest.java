@@ -86,7 +86,7 @@ class ContentionTest {
             index -> {
               allowed[index] = allowedCores();
               for (int i = 0; i < 5; i++) {
-                LockSupport.parkNanos(index * 5 * MILLISECOND);
+                LockSupport.parkNanos(5 * MILLISECOND * index);
                 barrier.await();
               }
             });

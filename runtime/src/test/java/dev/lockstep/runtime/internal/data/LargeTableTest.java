@@ -35,6 +35,6 @@ class LargeTableTest {
             .with("--skip-bad", "--cache", folder + "/cache")
             .open(folder.resolve("long.csv"));
     var last = Data.row(examples.source(), examples.fields(), examples.size() - 1);
-    System.out.println(Data.row(examples.size(), last.get(0), last.get(1)));
+    System.out.println(Data.row((double) examples.size(), last.get(0), last.get(1)));
   }
 }

@@ -34,6 +34,7 @@ final class Benchmarks {
 
   private static final Duration COMPILING = GpuCheck.CASE_LIMIT.minusSeconds(5);
 
+  @SuppressWarnings("ArrayRecordComponent") // Its options are never compared.
   private record Workload(String sample, String model, int batch, String... options) {}
 
   private record Setting(Workload workload, int batch, boolean mixed) {

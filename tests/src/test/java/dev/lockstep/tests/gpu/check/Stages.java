@@ -123,7 +123,7 @@ final class Stages {
       report.check(
           experiment + " on " + devices,
           () -> {
-            kernels.start(experiment.trainer(), Format.FLOAT32).join();
+            kernels.await(experiment.trainer(), Format.FLOAT32);
             return distance(experiment.checkOn(devices));
           });
     }

@@ -55,7 +55,7 @@ class SupervisorTest {
   public static void main(String[] args) {
     System.setOut(System.err); // Maven's test runner reads the standard output.
     Report report = new Report(new Journal(Path.of(args[0])), () -> false);
-    for (String name : args[1].split(",")) {
+    for (String name : args[1].split(",", -1)) {
       report.check(
           name,
           () -> {

@@ -23,7 +23,16 @@ public final class Precompiler implements AutoCloseable {
   }
 
   /** Starts on the kernels that a trainer needs, unless that has been done. */
-  public CompletableFuture<?> start(GeneratedTrainer trainer, Format narrow) {
+  public void start(GeneratedTrainer trainer, Format narrow) {
+    CompletableFuture<?> unused = jobsOf(trainer, narrow);
+  }
+
+  /** Waits for them too. */
+  public void await(GeneratedTrainer trainer, Format narrow) {
+    jobsOf(trainer, narrow).join();
+  }
+
+  private CompletableFuture<?> jobsOf(GeneratedTrainer trainer, Format narrow) {
     Class<?> replica = trainer.replica();
     return CompletableFuture.allOf(
         start(Station.class, "operations.cu", narrow),

@@ -82,7 +82,8 @@ class TableLayoutTest {
     String text =
         IntStream.range(0, 6)
             .mapToObj(
-                i -> "7.%d5   %d   6.26  1\t\"%s\"\n".formatted(i, i, names.split("\\|")[i % 3]))
+                i ->
+                    "7.%d5   %d   6.26  1\t\"%s\"\n".formatted(i, i, names.split("\\|", -1)[i % 3]))
             .collect(joining());
     List<List<Float>> rows = REGRESSION.with("--label", "1").rows(table(text));
     assertThat(rows).hasSize(6).startsWith(row(0, 6.26, 1, 2, 7.05), row(1, 6.26, 1, 1, 7.15));
