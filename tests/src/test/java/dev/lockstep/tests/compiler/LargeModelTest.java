@@ -58,7 +58,7 @@ class LargeModelTest {
                 "compilerDirectivesPrint",
                 null,
                 null);
-    assertThat(directives).asString().containsOnlyOnce("*Replica$Kernels.*");
+    assertThat(directives).asString().containsOnlyOnce("demo/NetReplica$Kernels.*");
     assertThat(COMPILED.load("NetReplica").getDeclaredClasses())
         .anyMatch(nested -> nested.getName().endsWith("Replica$Kernels"));
   }

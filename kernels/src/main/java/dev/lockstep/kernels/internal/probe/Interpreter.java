@@ -82,6 +82,7 @@ final class Interpreter {
       case "NUMBER", "ROWS" -> fill(lane, arguments.numbers.remove());
       case "EXAMPLES" -> fill(lane, device.examples());
       case "LEARNING_RATE" -> fill(lane, device.learningRate());
+      case "UPDATES" -> fill(lane, (float) device.updates());
       case "LOSS_SCALE" -> fill(lane, device.lossScale());
       case "INDICES" -> count -> tile.indices(lane);
       case "SPREAD" -> count -> tile.spread(inputs[0], lane);
