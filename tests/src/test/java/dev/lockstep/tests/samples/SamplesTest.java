@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.tests.harness.Checkout;
 import dev.lockstep.tests.harness.Compilation;
+import dev.lockstep.tests.harness.Floats;
 import dev.lockstep.tests.harness.History;
 import dev.lockstep.tests.harness.Javac;
 import dev.lockstep.tests.harness.Outcome;
@@ -13,6 +14,7 @@ import dev.lockstep.tests.onnx.OnnxRuntime;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -156,7 +158,18 @@ class SamplesTest {
     samples.trainer(model).run("train", "--data", data, "--out", run, List.of(options)).orFail();
     double brightest =
         Map.of("Digits", 16, "FashionCnn", 255, "ImageFolder", 255).getOrDefault(model, 1);
-    OnnxRuntime.assertReproduces(samples.trainer(model), run, OnnxRuntime.uniform(5, brightest));
+    OnnxRuntime.Inputs uniform = OnnxRuntime.uniform(5, brightest);
+    OnnxRuntime.assertReproduces(
+        samples.trainer(model),
+        run,
+        (name, shape) -> {
+          Floats input = uniform.apply(name, shape);
+          if (model.equals("ResidueConv1d")) {
+            // Each example starts with the code of a category.
+            IntStream.range(0, 5).forEach(row -> input.values()[row * (int) shape[1]] = row);
+          }
+          return input;
+        });
     return History.read(run);
   }
 }
