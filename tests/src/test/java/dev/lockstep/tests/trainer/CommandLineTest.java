@@ -33,8 +33,7 @@ class CommandLineTest {
 
   @Test
   void aTinyStepTakesOneThreadUnlessTheUserDividesThem() {
-    List<Object> summary =
-        List.of("summary", "--data", Blobs.CSV, "--device", "cpu", "--threads", 2);
+    List<Object> summary = List.of("summary", "--data", Blobs.CSV, "--threads", 2);
 
     assertThat(Blobs.TRAINER.run(summary).orFail().out()).contains("1 CPU replica of 1 thread");
     assertThat(Blobs.TRAINER.run(summary, "--replicas", 1).out()).contains("of 2 threads");

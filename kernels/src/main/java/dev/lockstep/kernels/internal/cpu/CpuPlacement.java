@@ -23,7 +23,7 @@ public record CpuPlacement(World world, int local, int threads, List<String> not
   private static final long LARGE_BYTES = 4 << 20;
 
   /** A smaller step takes about as long as its threads' meetings would on a busy machine. */
-  private static final long LEAST_SHARED_BYTES = 256 << 10;
+  private static final long LEAST_SHARED_BYTES = 384 << 10;
 
   public static CpuPlacement of(Request request) {
     int cores = Runtime.getRuntime().availableProcessors() / request.world().onCores().parts();

@@ -31,6 +31,11 @@ record Fallback(Placement cpu, String reason, List<String> warnings) implements 
   }
 
   @Override
+  public Placement fittedTo(Layout layout) {
+    return new Fallback(cpu.fittedTo(layout), reason, warnings);
+  }
+
+  @Override
   public List<String> notices() {
     return Stream.concat(warnings.stream(), cpu.notices().stream()).toList();
   }
