@@ -6,7 +6,6 @@ import dev.lockstep.runtime.internal.data.Examples;
 import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Schema;
 import dev.lockstep.runtime.internal.data.bind.Origin;
-import dev.lockstep.runtime.internal.data.feed.Split;
 import dev.lockstep.runtime.internal.export.OnnxWriter;
 import dev.lockstep.runtime.internal.setup.Agreement;
 import dev.lockstep.runtime.internal.setup.Blueprint;
@@ -140,15 +139,12 @@ public final class Session implements AutoCloseable {
     boolean ownPart =
         validation == null && options.validationSplit == null && intake.hasHeldOut(data);
     Origin apart = ownPart ? data : validation;
-    Examples heldOut = apart == null ? null : intake.read(apart, Request.Part.VALIDATION);
-    Setup setup = engine().setup();
-    if (heldOut == null && setup.validationSplit() > 0) {
-      Split split = split(training, setup);
-      split.warnings().forEach(observer::warn);
-      training = split.training();
-      heldOut = split.validation();
-    }
-    Fit fit = new Fit(engine(), training, heldOut, callbacks, observer);
+    FitData examples =
+        apart == null
+            ? FitData.split(training, engine().setup(), options.resumed, observer)
+            : new FitData(training, intake.read(apart, Request.Part.VALIDATION), false);
+    splitByClass = examples.splitByClass();
+    Fit fit = new Fit(engine(), examples.training(), examples.validation(), callbacks, observer);
     histories.add(fit.history());
     return fit;
   }
@@ -172,21 +168,6 @@ public final class Session implements AutoCloseable {
       }
       throw e;
     }
-  }
-
-  private Split split(Examples all, Setup setup) {
-    double fraction = setup.validationSplit();
-    if (setup.shuffleSplit()) {
-      return Split.random(all, fraction, setup.seed());
-    }
-    boolean allowed = options.resumed == null || options.resumed.splitByClass();
-    Optional<Split> byClass = allowed ? Split.byClass(all, fraction) : Optional.empty();
-    splitByClass = byClass.isPresent();
-    if (splitByClass) {
-      observer.note(
-          "The examples are grouped by class, so each class gives its last ones for validation.");
-    }
-    return byClass.orElseGet(() -> Split.last(all, fraction));
   }
 
   /** Trains on one batch of a pass, which another trainer of the same model may have made. */
