@@ -94,6 +94,13 @@ final class Stack {
     return layout.shape().subList(1, layout.shape().size());
   }
 
+  /** One value of an example that has at most one axis, as it is stored. */
+  double wide(long index, int column, int width) {
+    long cell = layout.fortran() ? index + size * column : index * width + column;
+    long position = cell * layout.type().size();
+    return layout.type().decodeWide(values.segment(position), Bytes.offset(position));
+  }
+
   void read(long index, float[] into, int at, int width) {
     ValueType type = layout.type();
     if (layout.fortran()) {

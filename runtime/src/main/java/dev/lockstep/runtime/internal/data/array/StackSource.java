@@ -41,6 +41,11 @@ final class StackSource implements Source {
       }
       fields.add(sizes.fit(request.fields().get(fields.size()), stack.exampleShape(), stack.place));
     }
+    if (request.part() == Request.Part.TRAINING && !request.literal()) {
+      for (int f = 0; f < stacks.size(); f++) {
+        CoarseColumns.refuse(stacks.get(f), fields.get(f).width());
+      }
+    }
     boolean scattered = stacks.stream().anyMatch(stack -> stack.layout.fortran());
     return new Reading(
         new StackSource(path, stacks, fields),

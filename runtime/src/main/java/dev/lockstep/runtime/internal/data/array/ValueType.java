@@ -120,6 +120,23 @@ record ValueType(Code code, ByteOrder order) {
     };
   }
 
+  /** Whether some of its values are no floats. */
+  boolean isWide() {
+    return size() >= Float.BYTES && code != Code.F4;
+  }
+
+  /** A value before it is rounded to a float. */
+  double decodeWide(ByteBuffer from, int offset) {
+    return switch (code) {
+      case I4 -> from.getInt(offset);
+      case I8 -> (double) from.getLong(offset);
+      case U4 -> (double) Integer.toUnsignedLong(from.getInt(offset));
+      case U8 -> unsigned(from.getLong(offset));
+      case F8 -> from.getDouble(offset);
+      default -> decode(from, offset);
+    };
+  }
+
   private static double unsigned(long value) {
     return value >= 0 ? (double) value : 2.0 * ((value >>> 1) | (value & 1));
   }

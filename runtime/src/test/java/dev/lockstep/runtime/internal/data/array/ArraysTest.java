@@ -158,6 +158,22 @@ class ArraysTest {
         .containsExactly(row(-2.5, 0x1p-24, 65504));
   }
 
+  @ParameterizedTest
+  @CsvSource({"<f8", "<i8", ">u4"})
+  void timesThatFloatsWouldMergeAreRefusedWithTheRemedy(String type) {
+    Data data = Data.of(Data.FEATURES);
+    double start = 1_700_000_001;
+    Path file = folder.resolve("times.npy");
+
+    Disk.write(file, Npy.of(type, "3, 2", 1, start + 9, 2, start, 3, start + 40));
+    assertThat(data.refusal(file)).contains("at [1]", "subtract 1700000001 from each");
+
+    Disk.write(file, Npy.of(type, "3, 2", 1, 9, 2, 0, 3, 40));
+    assertThat(data.rows(file)).hasSize(3);
+    Disk.write(file, Npy.of(type, "3, 2", start, start, start, start + 86_400, start, start + 9));
+    assertThat(data.rows(file)).hasSize(3);
+  }
+
   @Test
   void arraysAreFoundByName() {
     assertThat(Data.classifier().rows(npz(Map.of("Features", X, "kind", Y, "x", Y))))
