@@ -12,6 +12,7 @@ import dev.lockstep.tests.harness.Javac;
 import dev.lockstep.tests.harness.Jdk;
 import dev.lockstep.tests.harness.Numpy;
 import dev.lockstep.tests.harness.Scratch;
+import dev.lockstep.tests.harness.Tools;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -78,10 +79,10 @@ class MistakesTest {
 
   @Test
   void lookAlikesCompileOnTheOtherJdks() {
-    for (Jdk jdk : Jdk.installed()) {
-      if (!jdk.equals(Jdk.current())) {
-        assertThat(new Javac().on(jdk).run(Case.sources(LOOK_ALIKES)).problems()).isEmpty();
-      }
+    List<Jdk> others = Jdk.installed().stream().filter(jdk -> !jdk.equals(Jdk.current())).toList();
+    Tools.require(!others.isEmpty(), "no other JDK is installed beside this one");
+    for (Jdk jdk : others) {
+      assertThat(new Javac().on(jdk).run(Case.sources(LOOK_ALIKES)).problems()).isEmpty();
     }
   }
 
