@@ -4,23 +4,38 @@ import dev.lockstep.processor.internal.java.ReplicaCompiler;
 import dev.lockstep.processor.internal.model.Model;
 import dev.lockstep.tests.harness.Compilation;
 import dev.lockstep.tests.harness.Javac;
+import java.util.List;
 import java.util.Map;
-import net.jqwik.api.EdgeCasesMode;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.ShrinkingMode;
-import net.jqwik.api.constraints.IntRange;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 
 class GradientsTest {
-  @Property(seed = "1", tries = 80, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
-  void randomGraphsMatchFiniteDifferences(
-      @ForAll long seed,
-      @ForAll @IntRange(min = 2, max = 9) int rows,
-      @ForAll @IntRange(min = 1, max = 3) int replicas,
-      @ForAll @IntRange(min = 1, max = 3) int threads) {
-    Model model = RandomGraph.model(seed);
-    String source = ReplicaCompiler.compile(model, Map.of()).sources().get(0).toString();
-    Compilation compiled = Javac.compile(source).orFail();
-    FiniteDifferences.check(model, compiled, rows, Steps.cpu(replicas, threads), seed);
+  private static final int GRAPHS = 80;
+
+  @TestFactory
+  Stream<DynamicTest> randomGraphsMatchFiniteDifferences() {
+    Random random = new Random(1);
+    List<Model> models =
+        IntStream.range(0, GRAPHS)
+            .mapToObj(i -> RandomGraph.model("Random" + i, random.nextLong()))
+            .toList();
+    Compilation compiled =
+        new Javac().run(models.stream().map(GradientsTest::source).toList()).orFail();
+    return models.stream()
+        .map(
+            model -> {
+              int rows = random.nextInt(2, 10);
+              var cpu = Steps.cpu(random.nextInt(1, 4), random.nextInt(1, 4));
+              long seed = random.nextLong();
+              return DynamicTest.dynamicTest(
+                  model.name(), () -> FiniteDifferences.check(model, compiled, rows, cpu, seed));
+            });
+  }
+
+  private static String source(Model model) {
+    return ReplicaCompiler.compile(model, Map.of()).sources().get(0).toString();
   }
 }

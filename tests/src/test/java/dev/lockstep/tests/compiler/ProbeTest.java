@@ -16,8 +16,10 @@ import dev.lockstep.kernels.internal.replicas.Replicas;
 import dev.lockstep.processor.internal.graph.Elementwise;
 import dev.lockstep.tests.harness.Floats;
 import dev.lockstep.tests.harness.Javac;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -100,11 +102,21 @@ class ProbeTest {
   @ParameterizedTest
   @EnumSource
   void everyFunctionCanBeReplayed(Elementwise function) {
-    float[] result = {Float.NaN};
+    // The first operand is above, at and below the second, and 0; some functions want it positive.
+    boolean signed = !Set.of("POW", "SQRT", "LOG", "NON_ZERO").contains(function.name());
+    float[][] all = {
+      {2, 1.5f, 0.5f, signed ? 0 : 1, signed ? -2 : 4}, {0.5f, 1.5f, 3, 2, 7}, {4, 5, 6, 8, 9}
+    };
+    float[] result = new float[5];
 
-    Functions.of(function.name(), new LaneMath(), new float[][] {{2}, {3}, {4}}, result).accept(1);
+    Functions.of(function.name(), new LaneMath(), Arrays.copyOf(all, function.arity()), result)
+        .accept(result.length);
 
-    assertThat(result[0]).isFinite();
+    for (int i = 0; i < result.length; i++) {
+      double[][] third = {{}, {}, {all[2][i]}};
+      double expected = Reference.apply(function, all[0][i], all[1][i], third, 0);
+      assertClose(function + " of " + all[0][i], result[i], expected, 1e-6);
+    }
   }
 
   private static List<float[]> weights(Replicas replicas) {

@@ -61,11 +61,11 @@ final class RandomGraph {
     random = new Random(seed);
   }
 
-  static Model model(long seed) {
-    return new RandomGraph(seed).build();
+  static Model model(String name, long seed) {
+    return new RandomGraph(seed).build(name);
   }
 
-  private Model build() {
+  private Model build(String name) {
     List<Size> axes = new ArrayList<>();
     IntStream.range(0, random.nextInt(4)).forEach(axis -> axes.add(between(2, 6)));
     // Now and then a row is longer than a tile.
@@ -92,7 +92,7 @@ final class RandomGraph {
             new Optimizer.Clipping(zero, zero, zero));
     return new Model(
         "demo",
-        "Random",
+        name,
         List.of(),
         List.of(),
         List.of(),

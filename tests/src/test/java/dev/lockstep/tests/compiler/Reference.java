@@ -92,7 +92,7 @@ final class Reference {
     return ReferenceLayers.compute(node, in, rows);
   }
 
-  private static double apply(Elementwise function, double a, double b, double[][] in, int i) {
+  static double apply(Elementwise function, double a, double b, double[][] in, int i) {
     return switch (function) {
       case ADD -> a + b;
       case SUBTRACT -> a - b;
