@@ -67,7 +67,7 @@ public final class Metrics {
   /** The share of some cells that are both true and predicted. */
   private Model.Metric foundAmong(Comparison comparison, Node predicted, Node cells) {
     Size units = comparison.prediction().channels();
-    if (mayBe(units, 1) || (mayBe(units, 2) && !isBySide(comparison))) {
+    if (mayBe(units, 1) || mayHaveTwoRivals(comparison)) {
       lowering.parts().note(comparison.label().node(), Trait.ONE_SIDED);
     }
     Node found = graph.multiply(truths(comparison), predicted);
@@ -78,12 +78,21 @@ public final class Metrics {
   /** Of two rival classes only the second counts: pooled, they would repeat the accuracy. */
   private Node scored(Comparison comparison, Node cells) {
     Size units = comparison.prediction().channels();
-    if (!mayBe(units, 2) || isBySide(comparison)) {
+    if (!mayHaveTwoRivals(comparison)) {
       return cells;
     }
     Node two = graph.constant(Range.compare(units.toQuantity(), Operator.EQUAL, 2));
     return graph.multiply(
         cells, graph.apply(Elementwise.SELECT, two, graph.indices(units), graph.constant(1)));
+  }
+
+  /** Two scores of unknown origin, with a label each, may be two answers of their own. */
+  private boolean mayHaveTwoRivals(Comparison comparison) {
+    return mayBe(comparison.prediction().channels(), 2)
+        && !isBySide(comparison)
+        && (comparison.prediction().activation() == Activation.SOFTMAX
+            || comparison.hasIndices()
+            || lowering.parts().has(comparison.label().node().source(), Trait.DISTRIBUTION));
   }
 
   private static boolean mayBe(Size size, long value) {
