@@ -34,16 +34,19 @@ public final class ModelAssembler {
 
   /** The model, or nothing if it has a mistake. Those in its annotations are reported here. */
   public Optional<Model> assemble(String packageName) {
-    List<Optimizer> optimizers =
-        model.notes().stream()
-            .filter(Note::isOptimizer)
-            .flatMap(
-                note ->
-                    read(
-                        note.name(),
-                        attributes -> optimizer(attributes, rule(note.name(), attributes)))
-                        .stream())
-            .toList();
+    List<Optimizer> optimizers = new ArrayList<>();
+    for (Note note : model.notes()) {
+      if (note.isOptimizer()) {
+        Elaboration.Reading<Optimizer> optimizer =
+            run.read(
+                note,
+                run.root,
+                model.simpleName(),
+                attributes -> optimizer(attributes, rule(note.name(), attributes)));
+        run.transcript.addSetting("@" + note.name(), optimizer.arguments());
+        optimizers.add(optimizer.value());
+      }
+    }
     Training training = training();
     if (run.isBroken()) {
       return Optional.empty();
@@ -98,12 +101,6 @@ public final class ModelAssembler {
             transcript.add(path, Prediction.OUTPUT, List.of(new Argument.Result(tensor.step())));
           }
         });
-    for (Note note : model.notes()) {
-      if (note.isOptimizer()) {
-        transcript.addSetting(
-            "@" + note.name(), run.read(note, run.root, model.simpleName(), a -> a).arguments());
-      }
-    }
     transcript.addSetting(
         "@Fit", List.of(new Argument.Numbers("classWeights", run.parts.classWeights, "")));
     for (Description.Hook hook : model.hooks()) {

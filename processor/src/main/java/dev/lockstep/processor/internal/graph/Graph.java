@@ -53,11 +53,8 @@ public final class Graph {
 
   /** A boolean becomes 1 or 0. */
   public Node constant(Quantity value) {
-    Quantity number =
-        value.type() == Quantity.Type.BOOLEAN
-            ? value.select(Quantity.of(1), Quantity.of(0))
-            : value;
-    return node(new Op.Constant(number.cast(Quantity.Type.FLOAT)), List.of(), Shape.SCALAR);
+    return node(
+        new Op.Constant(value.asNumber().cast(Quantity.Type.FLOAT)), List.of(), Shape.SCALAR);
   }
 
   public Node constant(Size size) {

@@ -88,6 +88,11 @@ public sealed interface Quantity {
     return select(FALSE, TRUE);
   }
 
+  /** A boolean becomes 1 or 0. */
+  default Quantity asNumber() {
+    return type() == Type.BOOLEAN ? select(of(1), of(0)) : this;
+  }
+
   default Quantity cast(Type target) {
     if (target == type()) {
       return this;

@@ -6,9 +6,11 @@ import com.palantir.javapoet.MethodSpec;
 import com.palantir.javapoet.TypeSpec;
 import dev.lockstep.processor.internal.description.Description;
 import dev.lockstep.processor.internal.description.DescriptionFormat;
+import dev.lockstep.processor.internal.description.StringConstants;
 import dev.lockstep.processor.internal.diagnostics.Message;
 import dev.lockstep.processor.internal.diagnostics.Mistake;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import javax.lang.model.element.Element;
@@ -28,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 public final class Carriers {
   private static final String FORMAT = "FORMAT";
   private static final String PART = "PART_";
-
-  /** Keeps a constant within a class file's 65,535 bytes, at three bytes a character. */
-  private static final int PART_LENGTH = 20_000;
 
   private final Elements elements;
   private final Map<String, Optional<Description>> loaded = new HashMap<>();
@@ -53,13 +52,11 @@ public final class Carriers {
                     .initializer("$L", DescriptionFormat.VERSION)
                     .build())
             .addMethod(MethodSpec.constructorBuilder().addModifiers(Modifier.PRIVATE).build());
-    String text = DescriptionFormat.write(description.exported());
-    for (int start = 0; start < text.length(); start += PART_LENGTH) {
-      String part = text.substring(start, Math.min(text.length(), start + PART_LENGTH));
+    List<String> parts = StringConstants.split(DescriptionFormat.write(description.exported()));
+    for (int part = 0; part < parts.size(); part++) {
       carrier.addField(
-          FieldSpec.builder(
-                  String.class, PART + start / PART_LENGTH, Modifier.STATIC, Modifier.FINAL)
-              .initializer("$S", part)
+          FieldSpec.builder(String.class, PART + part, Modifier.STATIC, Modifier.FINAL)
+              .initializer("$S", parts.get(part))
               .build());
     }
     return JavaFile.builder(
