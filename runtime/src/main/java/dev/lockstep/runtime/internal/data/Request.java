@@ -22,8 +22,8 @@ public record Request(
     fields = List.copyOf(fields);
   }
 
-  public Request(List<Field> fields, DataOptions options, Schema known, Progress progress) {
-    this(fields, options, known, progress, Part.TRAINING);
+  public Request withFields(List<Field> others) {
+    return new Request(others, options, known, progress, part);
   }
 
   /** The request for a file that a user's data set wraps, and whose examples it numbers. */

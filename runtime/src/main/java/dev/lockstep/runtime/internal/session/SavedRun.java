@@ -132,8 +132,9 @@ final class SavedRun {
 
   /** Otherwise the data would be blamed for columns that fill no field. */
   private void checkFields(Hyperparameters values) {
-    blueprint.fields(values).forEach(field -> Positive.requireAsTrained(field, saved.schema()));
-    List<String> fields = blueprint.fields(values).stream().map(Field::name).toList();
+    List<Field> ports = blueprint.fields(values);
+    ports.forEach(field -> Positive.requireAsTrained(field, saved.schema()));
+    List<String> fields = ports.stream().map(Field::name).toList();
     Stream.concat(
             saved.schema().columns().stream().map(ColumnSchema::field),
             saved.schema().labels().stream().map(LabelSchema::name))

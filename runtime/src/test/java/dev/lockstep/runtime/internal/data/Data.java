@@ -40,7 +40,7 @@ public record Data(List<Field> fields, DataOptions options, Schema known) {
   }
 
   public Request request() {
-    return new Request(fields, options, known, Progress.NONE);
+    return new Request(fields, options, known, Progress.NONE, Request.Part.TRAINING);
   }
 
   public Examples open(Path path) {

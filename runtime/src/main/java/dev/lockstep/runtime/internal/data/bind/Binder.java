@@ -70,21 +70,12 @@ public final class Binder {
     Function<Schema, Survey.Result> survey =
         schema ->
             survey(source, reading, schema, request)
-                .cached(cache, List.of("survey", recipe, schema.labels(), request.literal()));
+                .cached(cache, List.of("survey", recipe, schema.labels()));
     Examination examination =
         new Examination(origin.name(), request, stored, reading, source, survey);
     return examination
         .fieldsAsText()
-        .map(
-            fields ->
-                openFile(
-                    origin,
-                    new Request(
-                        fields,
-                        request.options(),
-                        request.known(),
-                        request.progress(),
-                        request.part())))
+        .map(fields -> openFile(origin, request.withFields(fields)))
         .orElseGet(() -> bind(origin, request, reading, examination));
   }
 
@@ -115,7 +106,7 @@ public final class Binder {
 
   private static Survey survey(Source source, Reading reading, Schema schema, Request request) {
     List<Field> stored = storedFields(reading);
-    Source checked = new Checked(source, stored, reading.schema(), schema, request.literal());
+    Source checked = new Checked(source, stored, reading.schema(), schema);
     return new Survey(checked, stored, request);
   }
 

@@ -21,10 +21,11 @@ final class Checked extends Selection {
   private final boolean[] sumsToOne;
 
   /** {@code read} is the reader's schema, and {@code schema} the one that the model goes by. */
-  Checked(Source source, List<Field> fields, Schema read, Schema schema, boolean literal) {
+  Checked(Source source, List<Field> fields, Schema read, Schema schema) {
     super(source);
     this.fields = fields.toArray(Field[]::new);
     this.widths = Field.widths(fields);
+    boolean literal = schema.literal();
     this.domains = new Domain[widths.length];
     this.codes = new CategoryCodes[widths.length];
     this.sumsToOne = new boolean[widths.length];

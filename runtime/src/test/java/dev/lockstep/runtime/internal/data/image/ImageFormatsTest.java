@@ -8,11 +8,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import dev.lockstep.runtime.internal.data.Data;
 import dev.lockstep.runtime.internal.data.Disk;
 import dev.lockstep.runtime.internal.data.Field;
-import dev.lockstep.runtime.internal.data.Progress;
-import dev.lockstep.runtime.internal.data.Request;
 import dev.lockstep.runtime.internal.data.Schema;
-import dev.lockstep.runtime.internal.data.bind.Binder;
-import dev.lockstep.runtime.internal.data.bind.Origin;
 import dev.lockstep.runtime.internal.data.store.Folder;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -90,8 +86,9 @@ class ImageFormatsTest {
   }
 
   private static List<Float> literally(String name) {
-    Request request = new Request(RGBA.fields(), RGBA.options(), Schema.LITERAL, Progress.NONE);
-    return Data.rows(Binder.open(Origin.of(recorded("read/" + name)), request)).get(0);
+    return new Data(RGBA.fields(), RGBA.options(), Schema.LITERAL)
+        .rows(recorded("read/" + name))
+        .get(0);
   }
 
   @Test

@@ -165,7 +165,11 @@ class CacheTest {
     List<String> tasks = new ArrayList<>();
     Request request =
         new Request(
-            data.fields(), data.options(), data.known(), (task, done, total) -> tasks.add(task));
+            data.fields(),
+            data.options(),
+            data.known(),
+            (task, done, total) -> tasks.add(task),
+            Request.Part.TRAINING);
     Examples first = Binder.open(Origin.of(table), request);
     assertThat(tasks).contains("Reading", "Checking");
     tasks.clear();
